@@ -4,6 +4,7 @@ project(scatterborn VERSION 0.1.0 LANGUAGES C CXX)
 option(SCATTERBORN_GPU "Build the CUDA module if nvcc is found" ON)
 option(SCATTERBORN_TESTS "Build the tests and benchmarks" ON)
 option(SCATTERBORN_PORTABLE "Link statically or bundle what cluster nodes often lack" OFF)
+option(SCATTERBORN_SANITIZE "Build with clang's sanitizers, and build the fuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,6 +25,9 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../${private_libraries}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(config/cmake/dependencies.cmake)
+if(SCATTERBORN_SANITIZE)
+  include(config/cmake/sanitizers.cmake)
+endif()
 
 add_library(scatterborn_options INTERFACE)
 target_include_directories(scatterborn_options INTERFACE ${PROJECT_SOURCE_DIR})

@@ -14,8 +14,6 @@
 namespace scatterborn {
 namespace {
 
-using enum Dimension;
-
 struct Unit {
   std::string name;
   Dimension dimension;
@@ -26,6 +24,7 @@ struct Unit {
 /// The first unit of each dimension is the one that results store.
 std::vector<Unit> make_units() {
   using namespace units;
+  using enum Dimension;
   const double rest_energy = speed_of_light * speed_of_light;
   std::vector<Unit> all{{"", none, 1},
                         {"", fraction, 1},
@@ -112,8 +111,8 @@ double size_of_unit(const Setting& setting, std::string_view name, Dimension dim
   if (name.starts_with(',')) {
     setting.refuse("write decimals with a point, and no separator between thousands");
   }
-  if (dimension == none || dimension == fraction) {
-    setting.refuse(dimension == none ? "give a plain number"
+  if (dimension == Dimension::none || dimension == Dimension::fraction) {
+    setting.refuse(dimension == Dimension::none ? "give a plain number"
                                      : "give a plain number or a percentage");
   }
   std::vector<std::string_view> names;
@@ -134,8 +133,6 @@ struct Written {
 };
 
 std::optional<Written> split_quantity(std::string text) {
-  boost::replace_all(text, "\u2212", "-");  // a typeset minus
-  boost::replace_all(text, "\u00A0", " ");  // a no-break space
   boost::trim(text);
   const char* end = text.data() + text.size();
   Written written;
@@ -163,13 +160,28 @@ double rounded(double value) {
   return value;
 }
 
-void expand_range(const Setting& whole, const std::string& arguments, bool logarithmic,
-                  std::vector<Setting>& items) {
-  const std::vector<Setting> parts = whole.with_text(arguments).items();
-  if (parts.size() != 3) {
-    whole.refuse(
+/// linear(A, B, COUNT) or log(A, B, COUNT).
+struct Range {
+  std::vector<Setting> parts;
+  bool logarithmic = false;
+};
+
+std::optional<Range> as_range(const Setting& item) {
+  const std::size_t open = item.text.find('(');
+  const std::string name = boost::to_lower_copy(boost::trim_copy(item.text.substr(0, open)));
+  if (open == std::string::npos || !item.text.ends_with(')') || (name != "linear" && name != "log")) {
+    return std::nullopt;
+  }
+  Range range{item.with_text(item.text.substr(open + 1, item.text.size() - open - 2)).items(), name == "log"};
+  if (range.parts.size() != 3) {
+    item.refuse(
         "a range takes its first value, its last and a count, as in log(1 keV, 100 keV, 21)");
   }
+  return range;
+}
+
+void expand_range(const Setting& whole, const Range& range, std::vector<Setting>& items) {
+  const auto& [parts, logarithmic] = range;
   const Written first = require_quantity(whole, parts[0].text);
   Written last = require_quantity(whole, parts[1].text);
   if (last.unit != first.unit) {
@@ -216,7 +228,7 @@ std::uint64_t read_whole_number(const Setting& setting, std::uint64_t least, std
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   bool whole = error == std::errc{} && end == text.data() + text.size();
   if (!whole) {
-    const double real = read_quantity(setting, none);
+    const double real = read_quantity(setting, Dimension::none);
     whole = real >= 0 && real <= 0x1p53 && real == std::floor(real);
     number = whole ? static_cast<std::uint64_t>(real) : 0;
   }
@@ -227,7 +239,9 @@ std::uint64_t read_whole_number(const Setting& setting, std::uint64_t least, std
 }
 
 std::vector<double> read_vector(const Setting& setting, Dimension dimension) {
-  std::string text = boost::trim_copy_if(setting.value(), boost::is_any_of("()[] \t"));
+  std::string text = setting.value();
+  std::erase_if(text, boost::is_any_of("()[]"));
+  boost::trim(text);
   boost::replace_all(text, ", ", " ");
   if (text.find(' ') == std::string::npos && std::ranges::count(text, ',') == 2) {
     std::ranges::replace(text, ',', ' ');
@@ -250,20 +264,26 @@ std::vector<double> read_vector(const Setting& setting, Dimension dimension) {
   return values;
 }
 
+std::size_t list_length(const Setting& setting) {
+  std::size_t length = 0;
+  for (const Setting& item : setting.items()) {
+    const auto range = as_range(item);
+    length += range ? read_whole_number(range->parts[2], 1, longest_list) : 1;
+  }
+  if (length > longest_list) {
+    setting.refuse(fmt::format("a list may have at most {} values; split it", longest_list));
+  }
+  return length;
+}
+
 std::vector<Setting> expand_list(const Setting& setting) {
   std::vector<Setting> items;
+  items.reserve(list_length(setting));
   for (const Setting& item : setting.items()) {
-    const std::size_t open = item.text.find('(');
-    const std::string name = boost::to_lower_copy(boost::trim_copy(item.text.substr(0, open)));
-    if (open != std::string::npos && item.text.ends_with(')') &&
-        (name == "linear" || name == "log")) {
-      expand_range(item, item.text.substr(open + 1, item.text.size() - open - 2), name == "log",
-                   items);
+    if (const auto range = as_range(item)) {
+      expand_range(item, *range, items);
     } else {
       items.push_back(item);
-    }
-    if (items.size() > longest_list) {
-      setting.refuse(fmt::format("a list may have at most {} values", longest_list));
     }
   }
   return items;

@@ -41,6 +41,8 @@ std::vector<double> read_vector(const Setting& setting, Dimension dimension);
 
 /// The items of a list, with linear(A, B, COUNT) and log(A, B, COUNT) written out.
 std::vector<Setting> expand_list(const Setting& setting);
+/// Their count, found without writing them out.
+std::size_t list_length(const Setting& setting);
 
 std::vector<double> read_list(const Setting& setting, Dimension dimension);
 

@@ -44,6 +44,9 @@ struct Setting {
   }
 };
 
+/// With typeset minus signs, quotation marks and blanks replaced by those of a keyboard.
+std::string plain_text(std::string text);
+
 /// Text in quotes, as Setting::value undoes them.
 std::string in_quotes(std::string_view text);
 

@@ -12,6 +12,7 @@
 
 #include "config/quantity.hpp"
 #include "config/schema.hpp"
+#include "physics/core/text.hpp"
 #include "physics/core/error.hpp"
 
 namespace scatterborn {
@@ -20,16 +21,34 @@ namespace {
 namespace po = boost::program_options;
 
 constexpr std::string_view sweep_prefix = "sweep.";
+constexpr std::size_t most_bytes = 4'000'000;
+constexpr int most_lines = 10'000;
+
+bool holds_path(const std::string& line) {
+  const std::string key = boost::trim_copy(line.substr(0, line.find('=')));
+  return boost::iends_with(key, "file") || boost::iends_with(key, "atoms");
+}
+
+/// Undoes what word processors and web pages do to a line. A path is left as it is.
+std::string as_typed(std::string line) {
+  const bool is_path = holds_path(boost::replace_all_copy(line, "\u00A0", " "));
+  const std::size_t start = is_path ? std::min(line.find('='), line.size()) : line.size();
+  std::string path = line.substr(start);
+  line.erase(start);
+  if (path.starts_with("=\u00A0")) {
+    boost::replace_first(path, "\u00A0", " ");
+  }
+  return plain_text(std::move(line)) + path;
+}
 
 /// Cuts a comment off a line. In a path, # and ; start one only after a blank.
 std::string without_comment(const std::string& line, const std::string& location) {
   const std::size_t equals = line.find('=');
-  const std::string key = boost::trim_copy(line.substr(0, equals));
-  const bool holds_path = boost::iends_with(key, "file") || boost::iends_with(key, "atoms");
-  for (std::size_t i = find_unquoted(line, "#;"); i != std::string::npos;
+  const bool is_path = holds_path(line);
+for (std::size_t i = find_unquoted(line, "#;"); i != std::string::npos;
        i = find_unquoted(line, "#;", i + 1)) {
     const bool in_value = equals != std::string::npos && i > equals;
-    if (in_value && holds_path && std::isspace(static_cast<unsigned char>(line[i - 1])) == 0) {
+    if (in_value && is_path && std::isspace(static_cast<unsigned char>(line[i - 1])) == 0) {
       continue;
     }
     const std::size_t next = line.find_first_of(",;#", i + 1);
@@ -72,16 +91,34 @@ Settings Settings::from_file(const std::filesystem::path& file) {
     throw InputError(fmt::format("cannot read the config {}: {}; check the path", file.string(),
                                  std::strerror(in ? EISDIR : errno)));
   }
+  std::string text;
+  for (std::istreambuf_iterator<char> next(in), end; next != end; ++next) {
+    if (text.size() == most_bytes) {
+      throw InputError(fmt::format("{}: a config may have at most {} MB; check that it is the right file, and write long lists as ranges or patterns",
+                                   file.string(), most_bytes / 1'000'000));
+    }
+    text += *next;
+  }
+  return from_text(text, file);
+}
+
+Settings Settings::from_text(const std::string& text, const std::filesystem::path& file) {
   Settings settings;
   settings.file_ = file;
+  std::istringstream in(text);
+  const char line_end = line_end_of(text);
   std::string heading;
   int number = 0;
-  for (std::string line; std::getline(in, line);) {
+  for (std::string line; std::getline(in, line, line_end);) {
     const std::string location = fmt::format("{}:{}", file.string(), ++number);
-    if (line.find('\0') != std::string::npos) {
+    if (number > most_lines) {
+ throw InputError(fmt::format("{}: a config may have at most {} lines; check that it is the right file", location, most_lines));
+ }
+ if (line.find('\0') != std::string::npos) {
       throw InputError(location + ": this is not UTF-8 text; give a config file, saved as UTF-8");
     }
     boost::erase_first(line, "\uFEFF");
+    line = as_typed(line);
     line = boost::trim_copy(without_comment(line, location));
     if (line.starts_with('[') && line.ends_with(']')) {
       heading = boost::erase_all_copy(line, " ");
@@ -123,7 +160,7 @@ void Settings::override_with(std::string_view key, const std::string& text,
   });
   if (!text.empty()) {
     set({name,
-         find_option(name)->is_path() ? in_quotes(text) : boost::trim_copy(text),
+         find_option(name)->is_path() ? in_quotes(text) : boost::trim_copy(plain_text(text)),
          location,
          {},
          true});
@@ -194,8 +231,8 @@ po::options_description schema_options() {
 
 std::string known_key(std::string_view key, std::string_view location) {
   std::string name = boost::to_lower_copy(std::string(key));
-  if (name.starts_with(sweep_prefix)) {
-    return std::string(sweep_prefix) + known_key(key.substr(sweep_prefix.size()), location);
+  if (name.starts_with(sweep_prefix) && !name.starts_with("sweep.sweep.")) {
+ return std::string(sweep_prefix) + known_key(key.substr(sweep_prefix.size()), location);
   }
   if (constexpr std::string_view prefix = "parameters."; name.starts_with(prefix)) {
     name = std::string(prefix).append(key.substr(prefix.size()));
@@ -217,7 +254,7 @@ std::string known_key(std::string_view key, std::string_view location) {
   if (const std::string_view near = closest(name, keys); likely.empty() || near.ends_with(tail)) {
     likely = near;
   }
-  throw InputError(fmt::format("{}: there is no key '{}'; {}", location, key,
+  throw InputError(fmt::format("{}: there is no key '{:.100}'; {}", location, key,
                                likely.empty() ? "'scatterborn run --help' lists them all"
                                               : fmt::format("did you mean '{}'?", likely)));
 }

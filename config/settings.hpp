@@ -18,6 +18,8 @@ class Settings {
  public:
   /// Reads an INI file. Throws InputError, with the line, for an unknown or repeated key.
   static Settings from_file(const std::filesystem::path& file);
+  /// The same for the text of that file.
+  static Settings from_text(const std::string& text, const std::filesystem::path& file);
 
   /// A value from outside the file, which wins over it: it replaces the key, a sweep of the key and
   /// the key's rivals. An empty text restores the default. Paths start from the working directory.

@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view prefix = "sweep.";
+constexpr std::size_t most_rows = 100'000'000;
 
 /// The files that a list of names and patterns stands for. Matches come in natural order: r2 before
 /// r10.
@@ -85,6 +86,13 @@ Axis axis_of(const std::string& key, const std::vector<Setting>& values) {
   return axis;
 }
 
+void require_few_points(const Setting& sweep, std::size_t points) {
+  if (points > longest_list) {
+    sweep.refuse(fmt::format("a sweep may have at most {} points, and this one has {}; split it",
+                             longest_list, points));
+  }
+}
+
 std::string as_ini(const std::vector<Setting>& settings) {
   std::string text;
   std::string section;
@@ -102,6 +110,12 @@ std::string as_ini(const std::vector<Setting>& settings) {
 }  // namespace
 
 Sweep::Sweep(Settings settings, bool has_array) : first_(std::move(settings)) {
+  std::size_t points = 1;  // counted before any range is written out
+  for (const Setting& setting : first_.all()) {
+    if (setting.key.starts_with(prefix) && !setting.key.starts_with("sweep.target.formula")) {
+      require_few_points(setting, points *= list_length(setting));
+    }
+  }
   for (const Setting& setting : std::vector(first_.all())) {
     if (setting.key.starts_with(prefix)) {
       add_axis(setting);
@@ -110,6 +124,9 @@ Sweep::Sweep(Settings settings, bool has_array) : first_(std::move(settings)) {
   context_ = {has_array, varies("beam.particle") || varies("beam.mass") ||
                              varies("beam.kinematics") || varies("target.mass")};
   const Config first = at(0);
+  if (const std::size_t rows = size() * first.problem.beam.energies.size(); rows > most_rows) {
+    sweeps_.back().refuse(fmt::format("sweep points times energies may be at most {}, and are {}; split the sweep", most_rows, rows));
+  }
   std::size_t stride = size();
   for (const Axis& axis : axes_) {
     stride /= axis.size();
@@ -152,11 +169,8 @@ void Sweep::add_axis(const Setting& sweep) {
     values = list.key.starts_with("target.formula") ? list.items() : expand_list(list);
     axes_.push_back(axis_of(list.key, values));
   }
-  if (size() > longest_list) {
-    sweep.refuse(fmt::format("a sweep may have at most {} points, and this one has {}; split it",
-                             longest_list, size()));
-  }
-  std::vector<std::string>& texts = texts_.emplace_back();
+  require_few_points(sweep, size());
+std::vector<std::string>& texts = texts_.emplace_back();
   for (const Setting& value : values) {
     texts.push_back(value.text);
   }

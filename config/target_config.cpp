@@ -7,12 +7,14 @@
 #include <limits>
 
 #include "config/quantity.hpp"
+#include "physics/core/grid.hpp"
 #include "config/schema.hpp"
 
 namespace scatterborn {
 namespace {
 
 constexpr std::uint64_t most_points = 4096;
+constexpr std::size_t longest_formula = 4000;
 
 std::array<double, 3> per_axis(const Setting& setting, Dimension dimension) {
   const std::vector<double> values = read_vector(setting, dimension);
@@ -29,7 +31,10 @@ void read_grid(const Settings& settings, TargetConfig& target) {
     std::ranges::transform(values, target.points.emplace().begin(), [&](double count) {
       return static_cast<int>(
           read_whole_number(setting->with_text(fmt::format("{}", count)), 2, most_points));
-    });
+ });
+ if (values[0] * values[1] * values[2] > Lattice::most_nodes) {
+   setting->refuse(fmt::format("a grid may have at most {:.0e} points; use fewer", Lattice::most_nodes));
+ }
   }
   if (const Setting* setting = settings.given("grid.spacing")) {
     target.spacing = per_axis(*setting, Dimension::length);
@@ -49,7 +54,10 @@ void read_formulas(const Settings& settings, TargetConfig& target) {
     if (setting == nullptr) {
       return std::nullopt;
     }
-    return Expression{boost::replace_all_copy(setting->value(), "**", "^"), setting->place()};
+    if (setting->text.size() > longest_formula) {
+ setting->refuse(fmt::format("a formula may have at most {} characters; shorten it with [parameters], or give the values as a file", longest_formula));
+ }
+ return Expression{boost::replace_all_copy(setting->value(), "**", "^"), setting->place()};
   };
   target.formula = expression("target.formula");
   target.formula_imag = expression("target.formula_imag");

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 
+#include "physics/core/text.hpp"
 #include "app/io/formats/readers.hpp"
 
 namespace scatterborn {
@@ -29,7 +30,7 @@ Reader reader_for_ending(Path file) {
 /// Comment lines may say anything, so the layout of the numbers is tried before any keyword.
 Reader reader_for_text(const std::string& start) {
   std::vector<std::string> lines;
-  boost::split(lines, start, [](char c) { return c == '\n'; });
+  boost::split(lines, start, [end = line_end_of(start)](char c) { return c == end; });
   lines.resize(std::max<std::size_t>(lines.size(), 6));
   const auto numbers_on = [&lines](int line) {
     const std::vector<std::string> words = words_of(lines[line]);

@@ -29,7 +29,7 @@ struct GridFile {
   bool has_geometry = true;  ///< if not, only the shape of the lattice is set
   Periodic periodic = Periodic::no;
   bool holds_orbitals = false;
-  long first_line_not_finite = 0;  ///< zero if the file is not text, or every value is finite
+  long first_line_not_finite = 0;  ///< zero if it is unknown, or every value is finite
 
   [[nodiscard]] bool is_atom_list() const { return grid.real.empty(); }
 };

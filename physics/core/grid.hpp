@@ -13,6 +13,8 @@ namespace scatterborn {
 /// Nodes at origin + i·step[0] + j·step[1] + k·step[2], in bohr. Steps may be skewed or
 /// left-handed.
 struct Lattice {
+  static constexpr double most_nodes = 2e9;
+
   std::array<int, 3> shape{};
   Vec3 origin;
   std::array<Vec3, 3> step{};

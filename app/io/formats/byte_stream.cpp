@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "physics/core/error.hpp"
-#include "physics/core/host_memory.hpp"
 
 namespace scatterborn {
 
@@ -23,10 +22,15 @@ ByteStream::ByteStream(std::filesystem::path file)
 
 bool ByteStream::is_gzipped() const { return gzdirect(stream_.get()) == 0; }
 
-double ByteStream::most_bytes() const {
+bool ByteStream::holds(double bytes) const {
   constexpr double best_compression = 1032;
-  return static_cast<double>(std::filesystem::file_size(file_)) *
-         (is_gzipped() ? best_compression : 1);
+  const auto size = static_cast<double>(std::filesystem::file_size(file_));
+  if (bytes <= size || !is_gzipped() || bytes > best_compression * size) {
+    return bytes <= size;
+  }
+  ByteStream again(file_);
+  gzseek(again.stream_.get(), static_cast<z_off_t>(bytes) - 1, SEEK_SET);
+  return !again.take(1).empty();
 }
 
 std::size_t ByteStream::read(std::span<char> bytes) {
@@ -44,10 +48,6 @@ std::string ByteStream::take(std::size_t most) {
   std::string bytes;
   for (std::size_t filled = 0; filled == bytes.size() && filled < most;) {
     const std::size_t size = std::min(most, 2 * filled + (1U << 20U));
-    if (filled > 0) {
-      require_memory(static_cast<double>(size), available_host_memory(), name(),
-                     "use a smaller file, or a machine with more memory");
-    }
     bytes.resize(size);
     filled += read(std::span(bytes).subspan(filled));
     if (filled < size) {
@@ -56,6 +56,17 @@ std::string ByteStream::take(std::size_t most) {
     }
   }
   return bytes;
+}
+
+std::string ByteStream::take_all() {
+  constexpr std::size_t most = 256'000'000;
+  if (holds(most + 1)) {
+    throw InputError(fmt::format(
+        "{}: a PDB, mmCIF or gzipped HDF5 file may hold at most {} MB, unpacked; save only the "
+        "model that you need, or unpack the HDF5 file",
+        name(), most / 1'000'000));
+  }
+  return take(most);
 }
 
 }  // namespace scatterborn

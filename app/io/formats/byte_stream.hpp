@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <limits>
+
 #include <memory>
 #include <span>
 #include <string>
@@ -18,14 +18,16 @@ class ByteStream {
   [[nodiscard]] std::string name() const { return file_.string(); }
   [[nodiscard]] bool is_gzipped() const;
 
-  /// Bounds the number of bytes, from the size of the file.
-  [[nodiscard]] double most_bytes() const;
+  /// Whether the whole file, unpacked, has at least that many bytes. It keeps none of them.
+  [[nodiscard]] bool holds(double bytes) const;
 
   /// Returns how many bytes were read, which is fewer only at the end.
   std::size_t read(std::span<char> bytes);
 
   /// Up to `most` more bytes.
-  std::string take(std::size_t most = std::numeric_limits<std::size_t>::max());
+  std::string take(std::size_t most);
+  /// For formats that are parsed in memory. Refuses a file past the limit for those.
+  std::string take_all();
 
  private:
   std::filesystem::path file_;

@@ -28,7 +28,7 @@ GridFile read_dx(const Path& file, const ReadOptions& options) {
       return numbers;
     };
     if (!words.empty() && words[0].starts_with('#')) {
-      dx.comment += line + '\n';
+      dx.comment += dx.comment.size() < 4096 ? line + '\n' : "";
     } else if (has("gridpositions")) {
       std::ranges::transform(last_three(), lattice.shape.begin(),
                              [&](double count) { return text.whole(count, "a point count"); });

@@ -56,7 +56,7 @@ void read_pymatgen_cell(const hdf5::Node& root, double unit, GridFile& file) {
 GridFile read_hdf5(const Path& file, const ReadOptions& options) try {
   ByteStream source(file);
   const hdf5::Node root =
-      source.is_gzipped() ? hdf5::Node::open_image(source.take()) : hdf5::Node::open_file(file);
+      source.is_gzipped() ? hdf5::Node::open_image(source.take_all()) : hdf5::Node::open_file(file);
   const hdf5::Node dataset = chosen_grid(root, file, options.dataset);
   GridFile read{.format = "hdf5", .has_geometry = false};
   std::array<int, 3> shape{};

@@ -20,7 +20,7 @@ GridFile formats::read_npy(const Path& file, const ReadOptions& options) {
   for (auto byte = length.rbegin(); byte != length.rend(); ++byte) {
     size = 256 * size + static_cast<unsigned char>(*byte);
   }
-  const std::string header = source.take(size);
+  const std::string header = source.take(std::min<std::size_t>(size, 1U << 16U));
   const std::string dict = header.substr(0, 512);  // the rest is padding
 
   std::smatch type;

@@ -8,6 +8,7 @@
 
 #include "app/io/formats/readers.hpp"
 #include "physics/core/error.hpp"
+#include "physics/core/text.hpp"
 #include "physics/core/units.hpp"
 
 namespace scatterborn::formats {
@@ -19,12 +20,13 @@ GridFile read_structure(const Path& file, const ReadOptions& options, const char
   const auto refuse = [&](std::string_view complaint) {
     throw InputError(fmt::format("{}: {}", file.string(), complaint));
   };
-  std::string text = ByteStream(file).take();
+  std::string text = ByteStream(file).take_all();
+ std::ranges::replace(text, line_end_of(text), '\n');
   boost::erase_first(text, "\uFEFF");
   gemmi::Structure structure;
   try {
     structure = parse(text);
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     refuse(fmt::format("this is not a sound {} file ({}); write it again", format, error.what()));
   }
   GridFile list{.format = format};

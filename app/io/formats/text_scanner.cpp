@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "physics/core/error.hpp"
+#include "physics/core/text.hpp"
 #include "physics/core/parallel.hpp"
 
 namespace scatterborn {
@@ -30,7 +31,8 @@ bool is_sign(char c) { return c == '-' || c == '+'; }
 TextScanner::TextScanner(std::filesystem::path file)
     : source_(std::move(file)), buffer_(block_size + 8), next_(buffer_.data()), end_(next_) {
   refill();
-  if (constexpr std::string_view mark = "\uFEFF"; std::string_view(next_, end_).starts_with(mark)) {
+ line_end_ = line_end_of({next_, end_});
+ if (constexpr std::string_view mark = "\uFEFF"; std::string_view(next_, end_).starts_with(mark)) {
     next_ += mark.size();
   }
 }
@@ -61,8 +63,8 @@ bool TextScanner::number_follows() {
 int TextScanner::whole(double number, std::string_view what) const {
   if (number != std::round(number) || std::abs(number) > 1e6) {
     refuse_last_line(fmt::format(
-        "{:g} cannot be {}; check the format of the file, and that its atom count is right", number,
-        what));
+        "{:.9g} cannot be {}, which is a whole number up to a million; check the format of the "
+        "file, and that its atom count is right", number, what));
   }
   return static_cast<int>(number);
 }
@@ -72,7 +74,7 @@ std::string TextScanner::line(std::string_view what) {
     refuse(
         fmt::format("the file ends before {}; it is truncated, so copy or write it again", what));
   }
-  char* stop = std::find(next_, end_, '\n');
+  char* stop = std::find(next_, end_, line_end_);
   if (std::find(next_, stop, '\0') != stop || (stop == end_ && !exhausted_)) {
     refuse(fmt::format(
         "expected {}, but this is not a line of text; check that it is the right file", what));
@@ -85,13 +87,14 @@ std::string TextScanner::line(std::string_view what) {
 }
 
 bool TextScanner::at_end() {
-  while (true) {
-    for (; is_blank(*next_); ++next_) {
-      line_ += static_cast<long>(*next_ == '\n');
+  for (int refills = 0;; ++refills) {
+ for (; is_blank(*next_); ++next_) {
+ line_ += static_cast<long>(*next_ == line_end_);
     }
     if (end_ - next_ >= longest_number || exhausted_) {
       return next_ == end_;
-    }
+ }
+ if (refills > 32) { refuse("over 16 MB of blanks follow each other; check that it is the right file"); }
     refill();
   }
 }
@@ -105,6 +108,7 @@ std::vector<double> TextScanner::line_of_numbers(std::size_t least, std::string_
   while (!at_end() && line_ == start &&
          (numbers.size() < least || is_digit(*next_) || is_sign(*next_))) {
     numbers.push_back(parse_number());
+ if (numbers.size() > 1000) { refuse(fmt::format("expected {}, but the line goes on and on; check the header", what)); }
   }
   if (!std::ranges::all_of(numbers, [](double x) { return std::abs(x) < 1e15; })) {
     refuse_last_line(fmt::format("a number for {} is not finite; write the file again", what));
@@ -128,7 +132,7 @@ std::size_t TextScanner::take_plain_numbers(std::span<double> values) {
     cuts.push_back(std::find_if(start, start + longest_number, is_blank));
   }
   pieces_.resize(cuts.size() - 1);
-  parallel_for(pieces_.size(), [&](std::size_t i) { pieces_[i].parse(cuts[i], cuts[i + 1]); });
+  parallel_for(pieces_.size(), [&](std::size_t i) { pieces_[i].parse(cuts[i], cuts[i + 1], line_end_); });
   std::size_t count = 0;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
     const Piece& piece = pieces_[i];
@@ -143,10 +147,10 @@ std::size_t TextScanner::take_plain_numbers(std::span<double> values) {
   return count;
 }
 
-void TextScanner::Piece::parse(const char* next, const char* end) {
+void TextScanner::Piece::parse(const char* next, const char* end, char line_end) {
   std::vector<double> found = std::move(values);  // other threads write next to this piece
   found.clear();
-  lines = std::count(next, end, '\n');
+  lines = std::count(next, end, line_end);
   bool plain = true;
   while (plain && (next = std::find_if_not(next, end, [](char c) { return is_blank(c); })) < end) {
     double value = 0;

@@ -57,7 +57,7 @@ class TextScanner {
     long lines = 0;
     bool is_plain = false;  ///< only finite numbers as C writes them, between blanks
 
-    void parse(const char* next, const char* end);
+    void parse(const char* next, const char* end, char line_end);
   };
 
   /// Parses the buffer on all threads, as far as it is plain and fits. Returns the count.
@@ -74,6 +74,7 @@ class TextScanner {
   char* next_ = nullptr;
   char* end_ = nullptr;
   bool exhausted_ = false;
+  char line_end_ = '\n';
   long line_ = 1;
   long last_line_ = 1;
   long first_line_not_finite_ = 0;

@@ -75,8 +75,14 @@ void require_room(const ByteStream& source, const Lattice& lattice, double least
     refuse("the three steps lie in one plane, so the grid has no volume; write a 3D grid");
   }
   const double nodes = 1.0 * lattice.shape[0] * lattice.shape[1] * lattice.shape[2];
-  if (least_bytes * nodes > source.most_bytes()) {
-    refuse(
+  if (nodes > Lattice::most_nodes) {
+    refuse(fmt::format("the header promises {} points, but a grid may have at most {:.0e}; check "
+                       "the header, or write a coarser grid",
+                       shape_of(lattice), Lattice::most_nodes));
+  }
+  // Looking ahead in a gzipped file takes time, which a small grid is not worth.
+  if (const double least = least_bytes * nodes; least > 8e6 && !source.holds(least)) {
+refuse(
         fmt::format("the header promises {} points, far more than the file can hold; it is "
                     "truncated, so copy or write it again",
                     shape_of(lattice)));
@@ -110,7 +116,7 @@ void read_values(TextScanner& text, GridFile& file, AxisOrder order, int columns
     }
     done += count;
   });
-  file.first_line_not_finite = text.first_line_not_finite();
+  file.first_line_not_finite = columns == 1 ? text.first_line_not_finite() : 0;
 }
 
 void read_values(ByteStream& source, Grid& grid, AxisOrder order, BinaryType type) {
