@@ -60,6 +60,7 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] std::size_t batch_bytes() const override { return batch_size; }
   [[nodiscard]] bool shares_host_memory() const override { return false; }
+  [[nodiscard]] bool has_single_precision() const override { return true; }
 
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
@@ -77,7 +78,9 @@ class GpuBackend final : public Backend {
     check(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost));
   }
 
-  void transform_axis(const AxisTransform& transform) override { lines_.run(transform); }
+  void transform_axis(const AnyAxisTransform& transform) override { lines_.run(transform); }
+
+  void mix_rings(const RingMixing& job) override { gpu::mix_rings(job); }
 
   void interpolate(const SpectrumView& spectrum, const RingView& rings, Complex* values,
                    double* power) override {

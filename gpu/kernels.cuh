@@ -7,6 +7,7 @@ namespace scatterborn::gpu {
 
 void interpolate(const SpectrumView& spectrum, const RingView& rings, Complex* values,
                  double* power);
+void mix_rings(const RingMixing& job);
 void sum_on_rings(const RingView& rings, const RingAmplitudes& kernel, double* sums);
 void bin_pairs(const PairBinning& job, std::int64_t* histogram);
 void sample(const SamplingJob& job, Buffer<Score>& scratch, Score* sums);

@@ -3,6 +3,7 @@
 #include <cufft.h>
 
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "physics/backend/buffer.hpp"
@@ -19,15 +20,17 @@ class LineTransforms {
   LineTransforms& operator=(const LineTransforms&) = delete;
   ~LineTransforms();
 
-  void run(const AxisTransform& transform);
+  void run(const AnyAxisTransform& transform);
 
  private:
-  cufftHandle plan_for(int padded, int rows);
+  template <class Transform>
+  void run_one(const Transform& transform);
+  cufftHandle plan_for(cufftType type, int padded, int rows);
   void drop_plans();
 
   std::size_t batch_bytes_;
-  std::map<std::pair<int, int>, cufftHandle> plans_;
-  Buffer<Complex> rows_;
+  std::map<std::tuple<cufftType, int, int>, cufftHandle> plans_;
+  Buffer<std::byte> rows_;
 };
 
 }  // namespace scatterborn::gpu

@@ -61,9 +61,9 @@ __device__ double keep(Complex value, const Ring& ring, int i, Complex* values) 
   return norm(value);
 }
 
-template <int W>
+template <int W, class Real>
 __global__ void __launch_bounds__(block_size)
-    interpolate_points(const __grid_constant__ SpectrumView spectrum,
+    interpolate_points(const __grid_constant__ Modes<Real> spectrum,
                        const __grid_constant__ RingView rings, Complex* values, double* power) {
   sum_over_ring(rings, power, [&](const Ring& ring, int i) {
     return i < ring.count ? keep(value_at<W>(spectrum, rings.point(ring, i)), ring, i, values)
@@ -96,42 +96,66 @@ __device__ Patch patch_of(bool member, Taps row, Taps column) {
   return patch;
 }
 
-/// Weighs D planes together over a patch. Real and imaginary parts go to separate arrays, which
-/// halves the bank conflicts of the reads that follow.
-template <int D>
-__device__ __forceinline__ void contract(const SpectrumView& spectrum, int plane,
-                                         const double* shared_weights, const Patch& patch,
-                                         double* real, double* imag) {
-  double weights[D];
+/// A warp's patch in shared memory, in words of 8 bytes. Real and imaginary parts of that size go
+/// to separate arrays, which halves the bank conflicts of reading them.
+template <class Real>
+struct PatchValues {
+  static constexpr int words = patch_capacity * sizeof(ComplexOf<Real>) / sizeof(double);
+
+  double* memory;
+
+  __device__ void set(int at, ComplexOf<Real> value) const {
+    if constexpr (words == patch_capacity) {
+      reinterpret_cast<ComplexOf<Real>*>(memory)[at] = value;
+    } else {
+      memory[at] = value.re;
+      memory[at + patch_capacity] = value.im;
+    }
+  }
+
+  __device__ ComplexOf<Real> operator[](int at) const {
+    if constexpr (words == patch_capacity) {
+      return reinterpret_cast<const ComplexOf<Real>*>(memory)[at];
+    } else {
+      return {memory[at], memory[at + patch_capacity]};
+    }
+  }
+};
+
+/// Weighs D planes together over a patch.
+template <int D, class Real>
+__device__ __forceinline__ void contract(const Modes<Real>& spectrum, int plane,
+                                         const Real* shared_weights, const Patch& patch,
+                                         PatchValues<Real> out) {
+  Real weights[D];
 #pragma unroll
   for (int p = 0; p < D; ++p) {
     weights[p] = shared_weights[p];
   }
   const SpectrumAxes& axes = spectrum.axes;
-  const Complex* corner = spectrum.values + axes.index(plane, patch.row, patch.column);
+  const auto* corner = spectrum.values + axes.index(plane, patch.row, patch.column);
   const float per_column = 1.0F / static_cast<float>(patch.columns);
 #pragma unroll 1
   for (auto i = static_cast<int>(threadIdx.x); i < patch.rows * patch.columns; i += warp_size) {
     const auto r = static_cast<int>((static_cast<float>(i) + 0.5F) * per_column);
     const int c = i - r * patch.columns;
-    const Complex* mode = corner + (r * axes.column.modes + c);
-    Complex sum;
+    const auto* mode = corner + (r * axes.column.modes + c);
+    ComplexOf<Real> sum;
 #pragma unroll
     for (int p = 0; p < D; ++p) {
       sum += weights[p] * load_mode(mode + p * axes.plane_size());
     }
-    real[r * patch.pitch + c] = sum.re;
-    imag[r * patch.pitch + c] = sum.im;
+    out.set(r * patch.pitch + c, sum);
   }
 }
 
 /// Picks the instance of `contract` for the spectrum. The branch is the same for all threads.
-template <int D = Window::min_width, class... Arguments>
-__device__ __forceinline__ void contract_any(const SpectrumView& spectrum,
+template <int D = Window::min_width, class Real, class... Arguments>
+__device__ __forceinline__ void contract_any(const Modes<Real>& spectrum,
                                              const Arguments&... arguments) {
   if (spectrum.across.width == D) {
     contract<D>(spectrum, arguments...);
-  } else if constexpr (D < Window::max_width) {
+  } else if constexpr (D < WindowOf<Real>::widest) {
     contract_any<D + 1>(spectrum, arguments...);
   }
 }
@@ -139,15 +163,17 @@ __device__ __forceinline__ void contract_any(const SpectrumView& spectrum,
 /// For rings that lie at one place between the planes. A warp contracts the planes once over the
 /// patch that its points cover, then interpolates in 2D from shared memory. Points too far apart
 /// for one patch are taken in several groups.
-template <int W>
-__global__ void __launch_bounds__(block_size, 2)
-    interpolate_patches(const __grid_constant__ SpectrumView spectrum,
+template <int W, class Real>
+__global__ void __launch_bounds__(block_size, sizeof(Real) < sizeof(double) ? 4
+                                              : W <= 7                      ? 3
+                                                                            : 2)
+    interpolate_patches(const __grid_constant__ Modes<Real> spectrum,
                         const __grid_constant__ RingView rings, Complex* values, double* power) {
   // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): it is shared memory
   extern __shared__ double patches[];
-  __shared__ double plane_weights[block_warps][Window::max_width];
-  double* real = patches + static_cast<std::size_t>(2 * own_warp() * patch_capacity);
-  double* imag = real + patch_capacity;
+  __shared__ Real plane_weights[block_warps][Window::max_width];
+  const PatchValues<Real> contracted{&patches[std::size_t{own_warp()} * PatchValues<Real>::words]};
+
   const SpectrumAxes& axes = spectrum.axes;
   const auto lane = static_cast<int>(threadIdx.x);
 
@@ -155,7 +181,7 @@ __global__ void __launch_bounds__(block_size, 2)
   const double plane_mode = axes.plane.mode_of(along * rings.frame.z);
   const Taps plane = axes.plane.taps(plane_mode, spectrum.across.width);
   if (lane < spectrum.across.width) {
-    plane_weights[own_warp()][lane] = spectrum.across.weight(lane, plane.offset);
+    plane_weights[own_warp()][lane] = spectrum.across.weight(lane, static_cast<Real>(plane.offset));
   }
   __syncwarp();
 
@@ -167,7 +193,7 @@ __global__ void __launch_bounds__(block_size, 2)
     const Taps column = axes.column.taps(column_mode, W);
     bool pending = i < ring.count && axes.plane.holds(plane_mode) && axes.row.holds(row_mode) &&
                    axes.column.holds(column_mode);
-    Complex value;
+    ComplexOf<Real> value;
     int span = warp_size;
     while (const unsigned waiting = __ballot_sync(whole_warp, pending)) {
       const bool member = pending && lane < __ffs(static_cast<int>(waiting)) - 1 + span;
@@ -176,20 +202,18 @@ __global__ void __launch_bounds__(block_size, 2)
         span /= 2;
         continue;
       }
-      contract_any(spectrum, plane.first, plane_weights[own_warp()], patch, real, imag);
+      contract_any(spectrum, plane.first, plane_weights[own_warp()], patch, contracted);
       __syncwarp();
       if (member) {
         const int corner = (row.first - patch.row) * patch.pitch + column.first - patch.column;
-        value = weigh(Weights<W>(spectrum.within, row.offset),
-                      Weights<W>(spectrum.within, column.offset), [&](int r, int c) {
-                        const int at = corner + r * patch.pitch + c;
-                        return Complex{real[at], imag[at]};
-                      });
+        value = weigh(Weights<W, Real>(spectrum.within, row.offset),
+                      Weights<W, Real>(spectrum.within, column.offset),
+                      [&](int r, int c) { return contracted[corner + r * patch.pitch + c]; });
         pending = false;
       }
       __syncwarp();
     }
-    return keep(value, ring, i, values);
+    return keep(value.template to<double>(), ring, i, values);
   });
 }
 
@@ -206,15 +230,16 @@ __global__ void __launch_bounds__(block_size)
 void interpolate(const SpectrumView& spectrum, const RingView& rings, Complex* values,
                  double* power) {
   const unsigned blocks = blocks_for(rings.count, block.z);
-  with_width(spectrum.within.width, [&](auto width) {
+  with_modes(spectrum, [&]<class Real>(const Modes<Real>& modes, auto width) {
     constexpr int w = decltype(width)::value;
     if (spectrum.axes.planes_face(rings.frame.z)) {
-      constexpr int bytes = block_warps * patch_capacity * static_cast<int>(sizeof(Complex));
-      check(cudaFuncSetAttribute(interpolate_patches<w>,
+      constexpr int bytes =
+          block_warps * patch_capacity * static_cast<int>(sizeof(ComplexOf<Real>));
+      check(cudaFuncSetAttribute(interpolate_patches<w, Real>,
                                  cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-      interpolate_patches<w><<<blocks, block, bytes>>>(spectrum, rings, values, power);
+      interpolate_patches<w><<<blocks, block, bytes>>>(modes, rings, values, power);
     } else {
-      interpolate_points<w><<<blocks, block>>>(spectrum, rings, values, power);
+      interpolate_points<w><<<blocks, block>>>(modes, rings, values, power);
     }
   });
   check(cudaGetLastError());

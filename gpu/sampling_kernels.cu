@@ -11,12 +11,16 @@ namespace {
 
 static_assert(replicates == warp_size);
 constexpr int runs_per_block = 4;
+#ifndef MIN_BLOCKS
+#define MIN_BLOCKS 1
+#endif
 
 /// A warp walks one run on one sphere, with a replicate in each lane. Drawing, interpolating and
 /// summing are fused, so no sample is ever stored.
-template <int W, bool Plain>
-__global__ void __launch_bounds__(runs_per_block* warp_size)
-    score_runs(const __grid_constant__ SamplingJob job, Score* partial) {
+template <int W, class Real>
+__global__ void __launch_bounds__(runs_per_block* warp_size, MIN_BLOCKS)
+    score_runs(const __grid_constant__ SamplingJob job,
+               const __grid_constant__ Modes<Real> spectrum, Score* partial) {
   const auto task = static_cast<int>(blockIdx.x * runs_per_block + threadIdx.y);
   if (task >= job.sphere_count * job.run_count) {
     return;
@@ -41,9 +45,8 @@ __global__ void __launch_bounds__(runs_per_block* warp_size)
     SobolPoint point{{__shfl_sync(whole_warp, drawn, 0), __shfl_sync(whole_warp, drawn, 1),
                       __shfl_sync(whole_warp, drawn, 2)}};
     const Sample sample = job.draw(sphere, point ^= start);
-    const Complex grid =
-        job.spectrum.values != nullptr ? value_at<W>(job.spectrum, sample.q) : Complex{};
-    sum += Plain ? job.weigh(sphere, sample, grid) : job.score(sphere, sample, grid);
+    const Complex grid = spectrum.values != nullptr ? value_at<W>(spectrum, sample.q) : Complex{};
+    sum += job.score(sphere, sample, grid);
   }
   partial[static_cast<std::size_t>(task) * replicates + threadIdx.x] = sum;
 }
@@ -72,15 +75,10 @@ __global__ void add_runs(const Score* partial, int run_count, Score* sums) {
 void sample(const SamplingJob& job, Buffer<Score>& scratch, Score* sums) {
   const std::size_t tasks = static_cast<std::size_t>(job.sphere_count) * job.run_count;
   Score* partial = scratch.resize(tasks * replicates);
-  with_width(std::max(job.spectrum.within.width, Window::min_width), [&](auto width) {
-    constexpr int taps = decltype(width)::value;
-    // Without the sums over sites, the kernel needs far fewer registers.
-    (job.target.is_plain_grid()
-         ? score_runs<taps, true>
-         : score_runs<
-               taps,
-               false>)<<<blocks_for(tasks, runs_per_block), dim3(warp_size, runs_per_block)>>>(
-        job, partial);
+  with_modes(job.spectrum, [&](const auto& modes, auto width) {
+    score_runs<decltype(width)::value>
+        <<<blocks_for(tasks, runs_per_block), dim3(warp_size, runs_per_block)>>>(job, modes,
+                                                                                 partial);
   });
   add_runs<<<job.sphere_count, dim3(replicates, warp_size)>>>(partial, job.run_count, sums);
   check(cudaGetLastError());

@@ -187,9 +187,9 @@ std::string Job::plan_text() const {
       std::max(per_row, std::min(static_cast<double>(backend_->batch_bytes()),
                                  per_row * static_cast<double>(header_.energy.size())));
   const double device = solver_->device_bytes(*backend_);
-  // Surveying a grid takes two more arrays of its size, which are gone before the transform.
+  // Surveying a grid takes three more arrays of its size, which are gone before the transform.
   const double host =
-      20e6 + grid + std::max(2.1 * grid, batch + (backend_->shares_host_memory() ? device : 0));
+      20e6 + grid + std::max(3.1 * grid, batch + (backend_->shares_host_memory() ? device : 0));
   const std::size_t points = request_.sweep.size();
   return fmt::format(
       "Target   {}{}\nMethod   {}, {}, integrals by {}\nDevice   {}\nMemory   about "

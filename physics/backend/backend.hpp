@@ -7,6 +7,7 @@
 #include "physics/backend/convolution.hpp"
 #include "physics/backend/pair_binning.hpp"
 #include "physics/backend/ring_amplitudes.hpp"
+#include "physics/backend/ring_mixing.hpp"
 #include "physics/backend/rings.hpp"
 #include "physics/backend/sampling.hpp"
 #include "physics/backend/spectrum_view.hpp"
@@ -36,18 +37,23 @@ class Backend {
   /// Whether kernels can use host arrays where they are.
   [[nodiscard]] virtual bool shares_host_memory() const = 0;
 
+  /// Whether it takes transforms and spectra in single precision.
+  [[nodiscard]] virtual bool has_single_precision() const = 0;
+
   /// Throws std::bad_alloc when the device is full.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
   virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
 
-  virtual void transform_axis(const AxisTransform& transform) = 0;
+  virtual void transform_axis(const AnyAxisTransform& transform) = 0;
 
   /// Writes the spectrum's value at each point of the rings (zero outside its band), and each
   /// ring's Σ|value|² to `power`. `values` may be null.
   virtual void interpolate(const SpectrumView& spectrum, const RingView& rings, Complex* values,
                            double* power) = 0;
+
+  virtual void mix_rings(const RingMixing& job) = 0;
 
   /// Runs the kernel at each point of the rings, and writes each ring's sum of what it returns.
   virtual void sum_on_rings(const RingView& rings, const RingAmplitudes& kernel, double* sums) = 0;

@@ -109,7 +109,7 @@ HOST_DEVICE Sample draw_sample(const SampledBin& bin, double wavenumber, Directi
 }
 
 struct SamplingJob {
-  SpectrumView spectrum;  ///< its values are null without a grid
+  SpectrumView spectrum;  ///< has no values without a grid
   TargetView target;
   Frame frame;
   Directions directions = Directions::ewald_sphere;
@@ -139,11 +139,6 @@ struct SamplingJob {
       const double q = std::sqrt(sample.q_squared);
       potential = target(sample.q, q, grid, Evaluated{&target, q});
     }
-    return weigh(s, sample, potential);
-  }
-
-  [[nodiscard]] HOST_DEVICE Score weigh(const SampledSphere& s, const Sample& sample,
-                                        Complex potential) const {
     const double weighted = sample.weight * norm(potential) *
                             (is_light ? thomson_factor(sample.q_squared, s.wavenumber) : 1);
     const bool counts = sample.q_squared >= s.elastic_low && sample.q_squared <= s.elastic_high;

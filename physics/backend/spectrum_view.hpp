@@ -15,6 +15,13 @@ struct Taps {
   double offset = 0;
 };
 
+/// For a point at `mode`, among nodes that are counted from `first_mode`.
+HOST_DEVICE Taps taps_at(double mode, int first_mode, int width) {
+  const double shifted = mode + (1 - 0.5 * width);
+  const double first = std::floor(shifted);
+  return {static_cast<int>(first) - first_mode, shifted - first - 0.5};
+}
+
 struct SpectrumAxis {
   Vec3 to_mode;    ///< q·to_mode is the mode number of q
   double low = 0;  ///< mode numbers from `low` to `high` can be interpolated
@@ -45,9 +52,7 @@ struct SpectrumAxis {
   [[nodiscard]] HOST_DEVICE bool holds(double mode) const { return margin(mode) >= 0; }
 
   [[nodiscard]] HOST_DEVICE Taps taps(double mode, int width) const {
-    const double shifted = mode + (1 - 0.5 * width);
-    const double first = std::floor(shifted);
-    return {static_cast<int>(first) - first_mode, shifted - first - 0.5};
+    return taps_at(mode, first_mode, width);
   }
 };
 
@@ -83,6 +88,7 @@ struct SpectrumView {
   static constexpr int slack = 32;
 
   const Complex* values = nullptr;
+  const ComplexOf<float>* single_values = nullptr;  ///< in their place, in single precision
   SpectrumAxes axes;
   Window across;  ///< from plane to plane
   Window within;  ///< along rows and columns

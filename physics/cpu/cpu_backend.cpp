@@ -31,6 +31,7 @@ class CpuBackend final : public Backend {
   }
 
   [[nodiscard]] bool shares_host_memory() const override { return true; }
+  [[nodiscard]] bool has_single_precision() const override { return false; }
 
   void* allocate(std::size_t bytes) override {
     // Huge pages make the first touch of a spectrum, and jumps between its planes, much cheaper.
@@ -56,7 +57,11 @@ class CpuBackend final : public Backend {
     std::memcpy(host, device, bytes);
   }
 
-  void transform_axis(const AxisTransform& transform) override { lines_.run(transform); }
+  void transform_axis(const AnyAxisTransform& transform) override {
+    lines_.run(std::get<AxisTransform<double>>(transform));
+  }
+
+  void mix_rings(const RingMixing& job) override { cpu::mix_rings(job); }
 
   void interpolate(const SpectrumView& spectrum, const RingView& rings, Complex* values,
                    double* power) override {

@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 #include <vector>
 
@@ -66,7 +67,7 @@ fftw_plan LineTransforms::plan_for(int padded) {
   return plan.get();
 }
 
-void LineTransforms::run(const AxisTransform& transform) {
+void LineTransforms::run(const AxisTransform<double>& transform) {
   fftw_plan plan = plan_for(transform.padded);
   const std::ptrdiff_t pitch = row_pitch(transform.padded);
   const int blocks = (transform.inner_rows() + block_rows - 1) / block_rows;
@@ -78,7 +79,7 @@ void LineTransforms::run(const AxisTransform& transform) {
 
 #pragma omp parallel
   {
-    const AxisTransform t = transform;  // a private copy, which stores cannot alias
+    const AxisTransform<double> t = transform;  // a private copy, which stores cannot alias
     Complex* in = scratch.get() + 2 * pitch * block_rows * omp_get_thread_num();
     Complex* out = in + pitch * block_rows;
 #pragma omp for collapse(2) schedule(static)
@@ -92,8 +93,12 @@ void LineTransforms::run(const AxisTransform& transform) {
         for (int row = 0; row < rows; ++row) {
           fftw_execute_dft(plan, as_fftw(in + row * pitch), as_fftw(out + row * pitch));
         }
-        walk(rows, t.modes, t.to.step < t.to.inner,
-             [&](int row, int m) { t.store(o, first + row, m, places[m], out + row * pitch); });
+        std::array<AxisTransform<double>::Starts, block_rows> starts;
+        for (int row = 0; row < rows; ++row) {
+          starts[row] = t.starts(o, first + row);
+        }
+        walk(rows, t.modes, t.to.strides.step < t.to.strides.inner,
+             [&](int row, int m) { t.store(starts[row], m, places[m], out + row * pitch); });
       }
     }
   }

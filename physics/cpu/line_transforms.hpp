@@ -12,7 +12,7 @@ namespace scatterborn::cpu {
 /// Runs AxisTransforms with FFTW, a few rows at a time so that padded rows never leave the cache.
 class LineTransforms {
  public:
-  void run(const AxisTransform& transform);
+  void run(const AxisTransform<double>& transform);
 
  private:
   struct Destroy {

@@ -16,6 +16,7 @@
 #include <omp.h>
 
 #include "physics/cpu/interpolator-inl.hpp"
+#include "physics/cpu/mixing-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scatterborn::cpu::HWY_NAMESPACE {
@@ -233,6 +234,17 @@ void sum_on_rings(const RingView& rings, const RingAmplitudes& kernel, double* s
   }
 }
 
+void mix_rings(const RingMixing& job) {
+#pragma omp parallel
+  {
+    GroupMixer mixer(job);
+#pragma omp for schedule(dynamic, 64)
+    for (int group = 0; group < job.group_count; ++group) {
+      mixer.run(group);
+    }
+  }
+}
+
 void sample(const SamplingJob& job, Score* sums) {
   const Method method =
       job.spectrum.values != nullptr ? method_for(job.spectrum.within.width, false) : nullptr;
@@ -269,6 +281,7 @@ namespace scatterborn::cpu {
 HWY_EXPORT(simd_name);
 HWY_EXPORT(interpolate);
 HWY_EXPORT(sum_on_rings);
+HWY_EXPORT(mix_rings);
 HWY_EXPORT(sample);
 HWY_EXPORT(bin_pairs);
 
@@ -282,6 +295,8 @@ void interpolate(const SpectrumView& spectrum, const RingView& rings, Complex* v
 void sum_on_rings(const RingView& rings, const RingAmplitudes& kernel, double* sums) {
   HWY_DYNAMIC_DISPATCH(sum_on_rings)(rings, kernel, sums);
 }
+
+void mix_rings(const RingMixing& job) { HWY_DYNAMIC_DISPATCH(mix_rings)(job); }
 
 void sample(const SamplingJob& job, Score* sums) { HWY_DYNAMIC_DISPATCH(sample)(job, sums); }
 

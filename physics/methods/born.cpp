@@ -73,27 +73,19 @@ void Born::choose_integrator(Reach reach) {
     } else if (!table) {
       integrator = std::make_shared<EwaldQuadrature>(target_, problem_);
     }
-    Workload work = integrator->workload(spans_);
+    const Workload work = integrator->workload(spans_);
     // Under sampling, a short list of angles is cheaper to average one by one than from a table.
     const bool reads_table =
         table && (!sampling ||
                   (averaged && spans_.size() * problem_.map.points() > table->shells_on_grid()));
-    if (!averaged || !reads_table) {
-      work = work + map_workload();
-    } else if (sampling) {
-      work = work + table->workload(spans_);
-    }
-    const double points = work.ring_points + work.scattered_points;
-    const double site_terms = work.site_terms + points * target_.view().site_count;
-    if (problem_.beam.direction_varies) {
-      work = {0, 0, points};
-    }
-    std::optional<SpectrumPlan> plan;
-    if (target.remainder) {
-      const Grid& grid = target.remainder->grid;
-      plan = plan_spectrum(grid.lattice, grid.imag.empty(), reach, work, target_.grid_tolerance());
-    }
-    const double seconds = (plan ? plan->seconds : 0) + points * point_time +
+    const Workload maps = !averaged || !reads_table ? map_workload()
+                          : sampling                ? table->workload(spans_)
+                                                    : Workload{};
+    const Workload all = work + maps;
+    const double points = all.ring_points + all.scattered_points;
+    const double site_terms = all.site_terms + points * target_.view().site_count;
+    const auto plan = target.remainder ? std::optional(plan_grid(reach, work, maps)) : std::nullopt;
+    const double seconds = (plan ? plan->spectrum.seconds : 0) + points * point_time +
                            site_terms * site_time +
                            (averaged && SitePairs::pays(target_) ? SitePairs::seconds(target_) : 0);
     if (!integrator_ || seconds + noticeable_time < seconds_) {
@@ -110,6 +102,33 @@ void Born::choose_integrator(Reach reach) {
   if (wanted == Integration::automatic && seconds_ > noticeable_time) {
     consider(true);
   }
+}
+
+MapPlan Born::plan_grid(const Reach& reach, const Workload& integrals, const Workload& maps) const {
+  const Remainder& remainder = *target_.target().remainder;
+  const Lattice& lattice = remainder.grid.lattice;
+  const bool real = remainder.grid.imag.empty();
+  double mass = 0;
+  for (const PartSurvey& part : remainder.survey.parts) {
+    mass += part.mass;
+  }
+  const auto accuracy = Accuracy::fastest(target_.grid_tolerance(), mass, lattice.voxel_volume());
+  if (problem_.beam.averaged || problem_.beam.direction_varies) {
+    // One plan must serve every direction of a sweep.
+    const Workload all = integrals + maps;
+    const Workload scattered{0, 0, all.ring_points + all.scattered_points};
+    return {plan_spectrum(lattice, real, reach, problem_.beam.direction_varies ? scattered : all,
+                          accuracy)};
+  }
+  const auto for_each = [this](const std::function<void(Circle)>& visit) {
+    for (const Span& span : spans_) {
+      for (const double polar : problem_.map.polar) {
+        visit(circle_at(span.wavenumber, polar));
+      }
+    }
+  };
+  return plan_maps(lattice, real, reach, {for_each, problem_.map.phi.size(), target_.grid_limit()},
+                   integrals, accuracy);
 }
 
 Workload Born::map_workload() const {
@@ -138,7 +157,7 @@ double Born::device_bytes(const Backend& backend) const {
   }
   const Grid& grid = target_.target().remainder->grid;
   const std::size_t copied = backend.shares_host_memory() ? 0 : grid.real.size() + grid.imag.size();
-  return batches + PrunedTransform::bytes(plan_->box) +
+  return batches + plan_->spectrum.bytes + plan_->table_bytes +
          static_cast<double>(sizeof(double) * copied);
 }
 
@@ -149,10 +168,11 @@ void Born::require_room(const Backend& backend) const {
 }
 
 void Born::attach(SpectrumCache& cache) {
-  evaluator_.emplace(
-      cache.backend(), target_,
-      plan_ ? &cache.get(target_.target().remainder, *plan_, [&] { require_room(cache.backend()); })
-            : nullptr);
+  ring_table_.reset();
+  evaluator_.emplace(cache.backend(), target_,
+                     plan_ ? &cache.get(target_.target().remainder, plan_->spectrum,
+                                        [&] { require_room(cache.backend()); })
+                           : nullptr);
 }
 
 std::size_t Born::batch_size() const {
@@ -166,6 +186,17 @@ double Born::transfer_at(double wavenumber, double polar) const {
     return momentum_transfer(wavenumber, polar);
   }
   return polar <= 2 * wavenumber * (1 + 1e-12) ? std::min(polar, 2 * wavenumber) : NAN;
+}
+
+/// A circle beyond backscattering is replaced by any other.
+Circle Born::circle_at(double wavenumber, double polar) const {
+  const double wanted = transfer_at(wavenumber, polar);
+  const double q = std::isnan(wanted) ? wavenumber : std::max(wanted, target_.least_q());
+  Circle circle = Circle::on_ewald_sphere(q * q, wavenumber);
+  if (!problem_.map.polar_is_q && q == wanted) {
+    circle.radius = wavenumber * std::sin(polar);  // keeps its digits next to 180°
+  }
+  return circle;
 }
 
 /// f / V(q). For X-rays it holds the root of the polarisation factor, so that |f|² is dσ/dΩ.
@@ -228,17 +259,17 @@ void Born::fixed_map(std::size_t first, Rows& rows) {
     for (const double polar : problem_.map.polar) {
       const double wanted = transfer_at(k, polar);
       const double q = std::isnan(wanted) ? k : std::max(wanted, target_.least_q());
-      Circle circle = Circle::on_ewald_sphere(q * q, k);
-      if (!problem_.map.polar_is_q && q == wanted) {
-        circle.radius = k * std::sin(polar);  // keeps its digits next to 180°
-      }
-      rings.add(circle);
+      rings.add(circle_at(k, polar));
       const double scale = std::isnan(wanted) ? NAN : to_amplitude(energy, q);
       scales.push_back(
           {q, scale, std::abs(scale) * target_.error(q).error(), problem_.precision.tolerance});
     }
   }
-  evaluator_.value().map(rings, scales, rows);
+  Evaluator& evaluator = evaluator_.value();
+  if (plan_ && plan_->table && !ring_table_) {
+    ring_table_.emplace(evaluator.backend(), *plan_->table, rings).fill(evaluator.spectrum());
+  }
+  evaluator.map(rings, scales, rows, ring_table_ ? &*ring_table_ : nullptr);
 }
 
 void Born::averaged_map(std::size_t first, Rows& rows, const Heartbeat& heartbeat) {

@@ -60,6 +60,9 @@ class Born {
  private:
   void choose_integrator(Reach reach);
   [[nodiscard]] Workload map_workload() const;
+  [[nodiscard]] MapPlan plan_grid(const Reach& reach, const Workload& integrals,
+                                  const Workload& maps) const;
+  [[nodiscard]] Circle circle_at(double wavenumber, double polar) const;
   [[nodiscard]] double transfer_at(double wavenumber, double polar) const;
   [[nodiscard]] double to_amplitude(std::size_t energy, double q = 0) const;
   [[nodiscard]] Budget absorbed(std::size_t energy) const;
@@ -75,9 +78,10 @@ class Born {
   std::shared_ptr<AverageTable> table_;  ///< null where nothing reads it
   std::shared_ptr<Integrator> integrator_;
   bool sampling_ = false;
-  std::optional<SpectrumPlan> plan_;
+  std::optional<MapPlan> plan_;
   double seconds_ = 0;
   std::optional<Evaluator> evaluator_;
+  std::optional<RingTable> ring_table_;
 };
 
 }  // namespace scatterborn

@@ -40,15 +40,16 @@ std::vector<double> Evaluator::mean_intensities(const RingSet& rings, std::span<
   for (const double size : q) {
     scales.push_back({size});
   }
-  std::vector<double> means = run(rings, scales, nullptr);
+  std::vector<double> means = run(rings, scales, nullptr, nullptr);
   for (std::size_t r = 0; r < means.size(); ++r) {
     means[r] /= rings.rings()[r].count;
   }
   return means;
 }
 
-void Evaluator::map(const RingSet& rings, std::span<const RingScale> scales, Rows& rows) {
-  run(rings, scales, &rows);
+void Evaluator::map(const RingSet& rings, std::span<const RingScale> scales, Rows& rows,
+                    const RingTable* table) {
+  run(rings, scales, &rows, table);
 }
 
 RingAmplitudes Evaluator::kernel_for(std::span<const RingScale> scales) {
@@ -76,7 +77,7 @@ RingAmplitudes Evaluator::kernel_for(std::span<const RingScale> scales) {
 }
 
 std::vector<double> Evaluator::run(const RingSet& rings, std::span<const RingScale> scales,
-                                   Rows* rows) {
+                                   Rows* rows, const RingTable* table) {
   const std::vector<Ring>& all = rings.rings();
   const bool grid_suffices = rows == nullptr && view_.is_plain_grid();
   const std::size_t batch =
@@ -89,7 +90,10 @@ std::vector<double> Evaluator::run(const RingSet& rings, std::span<const RingSca
     end = std::ranges::lower_bound(all, first_point + batch, {}, &Ring::first_point) - all.begin();
     const std::size_t points = all[end - 1].first_point + all[end - 1].count - first_point;
     const RingView view = on_device.view(first, end);
-    if (spectrum_ != nullptr) {
+    if (table != nullptr) {
+      table->mixer(std::span(all).subspan(first, end - first))
+          .run(table->values(), grid_values_.resize(points), sums + first);
+    } else if (spectrum_ != nullptr) {
       backend_.interpolate(spectrum_->view(), view, grid_values_.resize(grid_suffices ? 0 : points),
                            sums + first);
     }

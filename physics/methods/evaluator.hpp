@@ -8,6 +8,7 @@
 #include "physics/methods/fourier_target.hpp"
 #include "physics/methods/site_pairs.hpp"
 #include "physics/numerics/ring_set.hpp"
+#include "physics/numerics/ring_table.hpp"
 #include "physics/numerics/spectrum.hpp"
 
 namespace scatterborn {
@@ -23,9 +24,11 @@ class Evaluator {
 
   /// On the backend.
   [[nodiscard]] const TargetView& view() const { return view_; }
-  [[nodiscard]] SpectrumView spectrum() const {
+  [[nodiscard]] SpectrumView spectrum_view() const {
     return spectrum_ != nullptr ? spectrum_->view() : SpectrumView{};
   }
+  /// Only for a target with a grid.
+  [[nodiscard]] const Spectrum& spectrum() const { return *spectrum_; }
 
   /// Binned when first asked for.
   const SitePairs& site_pairs();
@@ -33,12 +36,15 @@ class Evaluator {
   /// The mean of |V|² on each ring; `q` gives its |q|.
   std::vector<double> mean_intensities(const RingSet& rings, std::span<const double> q);
 
-  /// Writes the maps of `rows`, which must have one value for each point of the rings.
-  void map(const RingSet& rings, std::span<const RingScale> scales, Rows& rows);
+  /// Writes the maps of `rows`, which must have one value for each point of the rings. The grid's
+  /// part comes from `table`, if that is given.
+  void map(const RingSet& rings, std::span<const RingScale> scales, Rows& rows,
+           const RingTable* table = nullptr);
 
  private:
   /// Returns Σ|V|² for each ring, and fills the maps of `rows` unless it is null.
-  std::vector<double> run(const RingSet& rings, std::span<const RingScale> scales, Rows* rows);
+  std::vector<double> run(const RingSet& rings, std::span<const RingScale> scales, Rows* rows,
+                          const RingTable* table);
   RingAmplitudes kernel_for(std::span<const RingScale> scales);
 
   Backend& backend_;

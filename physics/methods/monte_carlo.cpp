@@ -175,7 +175,7 @@ std::vector<SampledSphere> MonteCarlo::pilot(Evaluator& evaluator, std::span<con
 SphereSampler MonteCarlo::sampler(const Evaluator& evaluator,
                                   std::span<const SampledSphere> spheres, std::uint32_t first,
                                   std::uint32_t end) const {
-  SamplingJob job{evaluator.spectrum(), evaluator.view(), rule_.frame(), rule_.directions()};
+  SamplingJob job{evaluator.spectrum_view(), evaluator.view(), rule_.frame(), rule_.directions()};
   job.is_light = target_.is_light();
   const int dimensions = rule_.directions() == Directions::ewald_sphere ? 2 : 3;
   const auto runs = static_cast<int>(std::clamp<std::size_t>(65536 / energies_, 16, 16384));

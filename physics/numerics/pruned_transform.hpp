@@ -24,10 +24,18 @@ struct ModeRange {
 /// A box of modes, slowest axis first.
 using ModeBox = std::array<ModeRange, 3>;
 
+/// The peak memory of a PrunedTransform in double precision, and the number of values that pass
+/// through its FFTs.
+double transform_bytes(const ModeBox& box, bool real);
+double transform_work(const ModeBox& box, bool real);
+
 /// A box of the zero-padded 3D FFT of a grid, with phases that refer to its middle node. It works
 /// axis by axis, so it never transforms a line of padding or a line outside the box.
+template <class Real>
 class PrunedTransform {
  public:
+  using Value = ComplexOf<Real>;
+
   /// The grid is first multiplied by the outer product of `scales`, given in the box's order.
   PrunedTransform(Backend& backend, const ModeBox& box,
                   const std::array<std::vector<double>, 3>& scales);
@@ -36,20 +44,18 @@ class PrunedTransform {
   void run(const double* real, const double* imag);
 
   /// Followed by SpectrumView::slack finite values.
-  [[nodiscard]] const Complex* modes() const { return modes_.data(); }
+  [[nodiscard]] const Value* modes() const { return modes_.data(); }
 
-  /// The memory that the modes take, and the number of values that pass through FFTs.
-  static double bytes(const ModeBox& box);
-  static double work(const ModeBox& box, bool real);
+  /// Frees what only another `run` would use.
+  void release_scratch();
 
  private:
-  [[nodiscard]] AxisTransform along(int axis, int outer, int inner) const;
-
   Backend& backend_;
   ModeBox box_;
-  std::array<Buffer<double>, 3> scales_;
-  Buffer<Complex> modes_;
-  Buffer<Complex> between_;
+  std::vector<Buffer<Real>> scales_;
+  Buffer<Value> modes_;
+  Buffer<Value> after_first_;
+  Buffer<Value> after_second_;
 };
 
 }  // namespace scatterborn

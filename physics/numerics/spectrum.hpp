@@ -15,16 +15,21 @@ class Spectrum {
   Spectrum(Backend& backend, const Grid& grid, const SpectrumPlan& plan);
 
   /// Takes values on the backend; `imag` is null for a real grid.
-  void transform(const double* real, const double* imag) { modes_.run(real, imag); }
+  void transform(const double* real, const double* imag);
 
   [[nodiscard]] const SpectrumPlan& plan() const { return plan_; }
-  [[nodiscard]] SpectrumView view() const {
-    return {modes_.modes(), plan_.axes, plan_.across.window(), plan_.within.window()};
-  }
+  [[nodiscard]] SpectrumView view() const { return view_with(plan_.axes); }
+  /// With the periodic sum over the grid where the reach overhangs the band.
+  [[nodiscard]] SpectrumView repeating_view() const { return view_with(plan_.repeating_axes); }
 
  private:
+  using Modes = std::variant<PrunedTransform<double>, PrunedTransform<float>>;
+
+  static Modes modes_for(Backend& backend, const Lattice& lattice, const SpectrumPlan& plan);
+  [[nodiscard]] SpectrumView view_with(const SpectrumAxes& axes) const;
+
   SpectrumPlan plan_;
-  PrunedTransform modes_;
+  Modes modes_;
 };
 
 }  // namespace scatterborn

@@ -40,7 +40,7 @@ void place_axis(const Lattice& lattice, int grid_axis, const Reach& reach,
   axis.low =
       std::max({bottom - sideways, reach.ball_along * along - ball, -padded / 2.0}) - rounding;
   axis.high = std::min({top + sideways, reach.ball_along * along + ball, padded / 2.0}) + rounding;
-  if (reach.repeats && std::max(-axis.low, axis.high) >= padded / 2.0) {
+  if ((reach.repeats || reach.overhangs) && std::max(-axis.low, axis.high) >= padded / 2.0) {
     axis.period = padded;
     axis.per_period = 1.0 / padded;
     axis.high = padded / 2.0 + rounding;
@@ -83,18 +83,35 @@ Reach Reach::ball(Vec3 axis, double limit, bool half) {
   return {axis, -limit, half ? 0 : limit, limit, 0, limit};
 }
 
+void Reach::include(double along, double distance) {
+  along_low = std::min(along_low, along);
+  along_high = std::max(along_high, along);
+  radius = std::max(radius, distance);
+  ball_radius = std::max(ball_radius, std::hypot(along - ball_along, distance));
+}
+
+Accuracy Accuracy::fastest(double tolerance, double mass, double voxel_volume) {
+  const auto is_moderate = [](double x) { return x > 1e-18 && x < 1e18; };
+  return {tolerance,
+          tolerance >= 1e-5 * (1 - 1e-12) && is_moderate(mass) && is_moderate(mass / voxel_volume)};
+}
+
 bool SpectrumPlan::same_as(const SpectrumPlan& other) const {
   const auto traits = [](const SpectrumPlan& p) {
-    return std::tuple(p.box, p.across.width(), p.across.upsampling(), p.within.width(),
-                      p.within.upsampling(), p.axes.plane, p.axes.row, p.axes.column);
+    return std::tuple(p.box, p.single, p.repeating_axes.plane, p.repeating_axes.row,
+                      p.repeating_axes.column, p.across.width(), p.across.upsampling(),
+                      p.within.width(), p.within.upsampling(), p.axes.plane, p.axes.row,
+                      p.axes.column);
   };
   return traits(*this) == traits(other);
 }
 
 SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach,
-                           const Workload& workload, double tolerance) {
+                           const Workload& workload, Accuracy accuracy) {
+  const double tolerance = accuracy.tolerance;
+  const int widest = accuracy.single ? WindowOf<float>::widest : Window::widest;
   std::vector<WindowDesign> designs;
-  for (const double upsampling : {1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0}) {
+  for (const double upsampling : {1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0}) {
     designs.push_back(WindowDesign::narrowest(upsampling, 0.65 * tolerance));
     // When the two axes within a plane use up most of the tolerance, the third needs a wider one.
     if (designs.back().error() > 0.35 * tolerance && designs.back().width() < Window::max_width) {
@@ -102,16 +119,23 @@ SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach
     }
   }
 
+  std::erase_if(designs, [widest](const WindowDesign& d) { return d.width() > widest; });
   const auto order = axis_order(lattice, reach.axis);
   const double allowed_bytes =
       std::max(free_bytes, 9.0 * sizeof(double) * static_cast<double>(lattice.size()));
   const auto rank = [allowed_bytes](const SpectrumPlan& plan) {
-    return std::pair(std::max(PrunedTransform::bytes(plan.box), allowed_bytes), plan.seconds);
+    return std::pair(std::max(plan.bytes, allowed_bytes), plan.seconds);
   };
   std::optional<SpectrumPlan> best;
   for (const WindowDesign& across : designs) {
     for (const WindowDesign& within : designs) {
-      const double rounding = 1e-15 * across.magnification() * std::pow(within.magnification(), 2);
+      if (const char* f = std::getenv("PLAN")) {
+        double a, b;
+        std::sscanf(f, "%lf,%lf", &a, &b);
+        if (across.upsampling() != a || within.upsampling() != b) continue;
+      }  // TUNE
+      const double rounding = (accuracy.single ? 6e-8 : 1e-15) * across.magnification() *
+                              std::pow(within.magnification(), 2);
       if (std::hypot(across.error(), std::sqrt(2.0) * within.error(), rounding) > tolerance) {
         continue;
       }
@@ -123,7 +147,13 @@ SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach
       // banks of a GPU's cache, which makes scattered points a quarter faster.
       plan.box[2].count = plan.axes.column.modes = (plan.axes.column.modes + 3) / 8 * 8 + 4;
       plan.box[1].count = plan.axes.row.modes += 1 - plan.axes.row.modes % 2;
-      plan.seconds = fft_value_time * PrunedTransform::work(plan.box, real) +
+      plan.repeating_axes = plan.axes;
+      for (SpectrumAxis* axis : {&plan.axes.plane, &plan.axes.row, &plan.axes.column}) {
+        axis->period = reach.repeats ? axis->period : 0;
+      }
+      plan.single = accuracy.single;
+      plan.bytes = transform_bytes(plan.box, real);
+      plan.seconds = fft_value_time * transform_work(plan.box, real) +
                      interpolation_time(plan, reach.axis, workload);
       if (!best || rank(plan) < rank(*best)) {
         best = plan;

@@ -19,13 +19,17 @@ struct Reach {
   double radius = 0;
   double ball_along = 0;
   double ball_radius = 0;
-  bool repeats = false;  ///< whether the grid's sum is wanted outside its band too
+  bool repeats = false;    ///< whether the grid's sum is wanted outside its band too
+  bool overhangs = false;  ///< whether it is wanted there by Spectrum::repeating_view alone
 
   /// Elastic scattering of a beam at these wavenumbers, up to |q| = limit.
   static Reach ewald_spheres(Vec3 beam, std::span<const double> wavenumbers, double limit);
 
   /// All q up to `limit`, or if `half` those with q·axis ≤ 0.
   static Reach ball(Vec3 axis, double limit, bool half);
+
+  /// Grows to hold a circle about the axis.
+  void include(double along, double distance);
 };
 
 /// How much will be interpolated, which decides how far to oversample.
@@ -46,20 +50,31 @@ struct Workload {
   }
 };
 
+struct Accuracy {
+  double tolerance = 0;  ///< of the relative l2 error
+  bool single = false;   ///< whether to plan for single precision
+
+  /// Single precision serves from 1e-5 up, if the range of the values allows it. `mass` is Σ|V| dV.
+  static Accuracy fastest(double tolerance, double mass, double voxel_volume);
+};
+
 struct SpectrumPlan {
   ModeBox box;
   SpectrumAxes axes;
   WindowDesign across;
   WindowDesign within;
-  double seconds = 0;  ///< modelled time on one core, for the transform and the workload
+  SpectrumAxes repeating_axes;
+  bool single = false;  ///< on a backend that has single precision
+  double bytes = 0;     ///< at the peak
+  double seconds = 0;   ///< modelled time on one core, for the transform and the workload
 
   /// Whether the two plans lead to the same spectrum.
   [[nodiscard]] bool same_as(const SpectrumPlan& other) const;
 };
 
 /// The fastest plan, by a fixed cost model, whose relative l2 error is within the tolerance.
-/// The same on every device, so that their results agree to rounding.
+/// The same on every device, so that their results agree to the rounding of its precision.
 SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach,
-                           const Workload& workload, double tolerance);
+                           const Workload& workload, Accuracy accuracy);
 
 }  // namespace scatterborn

@@ -43,6 +43,33 @@ double WindowDesign::deconvolution(double x) const {
   return z / beta_ * std::sinh(beta_) / std::sinh(z);
 }
 
+/// Its response is a cosine series that meets the factor at the Chebyshev nodes of sin²(x/2). The
+/// next few nodes between them show the error.
+std::vector<double> WindowDesign::filter(double error) const {
+  const auto system = [this](int nodes, int terms) {
+    Matrix rows(nodes, terms);
+    for (int i = 0; i < nodes; ++i) {
+      const double x = 2 * std::asin(chebyshev_node(i, nodes) * std::sin(pi / 2 / upsampling_));
+      for (int j = 0; j < terms; ++j) {
+        rows(i, j) =
+            (j == 0 ? 1 : 2) * std::cos(static_cast<long double>(j) * x) / deconvolution(x);
+      }
+    }
+    return rows;
+  };
+  for (int half = width() / 2; half <= 20; ++half) {
+    const Matrix taps = system(half + 1, half + 1).householderQr().solve(Matrix::Ones(half + 1, 1));
+    if (((system(half + 4, half + 1) * taps).array() - 1).abs().maxCoeff() <= error) {
+      std::vector<double> filter;
+      for (int j = -half; j <= half; ++j) {
+        filter.push_back(static_cast<double>(taps(std::abs(j))));
+      }
+      return filter;
+    }
+  }
+  return {};
+}
+
 double WindowDesign::magnification() const { return deconvolution(pi / upsampling_); }
 
 /// Mirrored taps at ∓d add up to 2·even·cos(dx) + 2i·t·odd·sin(dx), so the real and imaginary parts

@@ -2,6 +2,8 @@
 
 #include "physics/backend/window.hpp"
 
+#include <vector>
+
 namespace scatterborn {
 
 /// An interpolation window with the factor that the samples need before their FFT.
@@ -18,6 +20,10 @@ class WindowDesign {
   static WindowDesign narrowest(double upsampling, double error);
 
   [[nodiscard]] double deconvolution(double x) const;
+  /// A symmetric filter that gives evenly spaced values of a band-limited function that factor, to
+  /// within a relative error. Empty if that takes more than 41 taps.
+  [[nodiscard]] std::vector<double> filter(double error) const;
+
   [[nodiscard]] const Window& window() const { return window_; }
   [[nodiscard]] int width() const { return window_.width; }
   [[nodiscard]] double upsampling() const { return upsampling_; }

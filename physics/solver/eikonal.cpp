@@ -168,7 +168,7 @@ void Eikonal::choose_nodes(const Frame& frame) {
   nodes_ = {{side, side, 1}, {-width_ / 2, -width_ / 2, 0}, {{{h, 0, 0}, {0, h, 0}, {0, 0, 1}}}};
   const double reach = std::min(nodes_.band_radius(), 2 * scene_.interaction.wave.k);
   const SpectrumPlan plan = plan_spectrum(nodes_, false, {{0, 0, 1}, 0, 0, reach, 0, reach},
-                                          {2e4, 2e3, 0}, scene_.precision.tolerance);
+                                          {2e4, 2e3, 0}, {scene_.precision.tolerance});
   spectrum_.emplace(scene_.field.backend, nodes_, plan);
 }
 

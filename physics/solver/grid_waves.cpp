@@ -42,7 +42,7 @@ GridWaves::GridWaves(const Scene& scene, const WaveBox& box)
   }
   spectrum_.emplace(
       backend, lattice_,
-      plan_spectrum(lattice_, false, Reach::ball({0, 0, 1}, k, false), {0, 0, 3e4}, tolerance));
+      plan_spectrum(lattice_, false, Reach::ball({0, 0, 1}, k, false), {0, 0, 3e4}, {tolerance}));
   solver_.emplace(backend, lattice_, k, sampled.potential, separable, tolerance);
 }
 

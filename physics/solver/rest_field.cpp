@@ -27,8 +27,8 @@ Evaluator& RestField::evaluator() {
                               std::min(target_.grid_limit(), target_.q_max()), false);
     reach.repeats = target_.view().grid_is_blocks;
     const SpectrumPlan plan = plan_spectrum(grid.lattice, grid.imag.empty(), reach, {0, 0, 1e6},
-                                            target_.grid_tolerance());
-    require_memory(PrunedTransform::bytes(plan.box), backend_.available_memory(),
+                                            {target_.grid_tolerance()});
+    require_memory(plan.bytes, backend_.available_memory(),
                    "solver.method: the transform of the target in all directions",
                    "use a coarser grid, or solver.method = born");
     evaluator_.emplace(backend_, target_, &spectrum_.emplace(backend_, grid, plan));

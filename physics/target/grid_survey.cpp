@@ -140,7 +140,7 @@ class ModeScanner {
     for (double& scale : scales[0]) {
       scale *= lattice_.voxel_volume();
     }
-    PrunedTransform transform(host_, box_, scales);
+    PrunedTransform<double> transform(host_, box_, scales);
     transform.run(values.data(), nullptr);
 
     std::vector<Modes> per_plane(box_[0].count);

@@ -64,7 +64,7 @@ GreenFunction::GreenFunction(Backend& backend, const Lattice& lattice, double k,
     modes.padded[a] = padded_[a];
     modes.stored[a] = layout.stored(a);
   }
-  PrunedTransform transform(backend, box, scales);
+  PrunedTransform<double> transform(backend, box, scales);
   {
     const Piecewise near = near_part(k, eta);
     const Readable<double> edges(backend, near.edges());
@@ -84,6 +84,7 @@ GreenFunction::GreenFunction(Backend& backend, const Lattice& lattice, double k,
     transform.run(real.data(), imag.data());
   }
   const int plane = layout.stored(1) * layout.stored(2);
+  transform.release_scratch();
   modes.far = transform.modes();
   modes.precise = precise_.resize(static_cast<std::size_t>(layout.stored(0)) * plane);
   modes.rough = rough_.resize(precise_.size());

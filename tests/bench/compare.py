@@ -1,40 +1,25 @@
 """Benchmark the engine beside the non-uniform FFT libraries; docs/performance.md has the rules.
 
-python tests/bench/compare.py build/bin/scatterborn_engine cpu     needs ducc0 and finufft
-python tests/bench/compare.py build/bin/scatterborn_engine gpu     needs cupy and cufinufft
+python tests/bench/compare.py cpu [WORKLOAD...]     needs ducc0 and finufft
+python tests/bench/compare.py gpu [WORKLOAD...]     needs cupy and cufinufft
 """
 
-import argparse
 import itertools
 import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from workloads import WORKLOADS, direct_sum, phases, relative_error, shell_points
 
-
-@dataclass
-class Workload:
-    n: int
-    energies: int
-    thetas: int = 181
-    phis: int = 360
-    samples: int = 0
-    beam: tuple = (0, 0, 1)
-
-
-WORKLOADS = {
-    "map": Workload(78, 1),
-    "scan": Workload(78, 256),
-    "256": Workload(256, 16, 721, 1440),
-    "512": Workload(512, 16, 721, 1440),
-    "oblique": Workload(78, 256, beam=(1, 2, 3)),
-    "monte-carlo": Workload(78, 256, samples=10**8 // 256),
-}
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from support import BUILD
 
 
 @dataclass
@@ -42,38 +27,7 @@ class Timing:
     name: str
     seconds: float
     error: float
-
-
-def momentum_transfers(xp, work):
-    """The three components of q, for a spacing of one."""
-    k = xp.pi / 2 * xp.arange(1, work.energies + 1) / work.energies
-    if work.samples:
-        random = xp.random.default_rng(2)
-        cosine = 2 * random.random((work.energies, work.samples, 1)) - 1
-        phi = 2 * xp.pi * random.random(cosine.shape)
-    else:
-        cosine = xp.cos(xp.linspace(0, xp.pi, work.thetas))[None, :, None]
-        phi = 2 * xp.pi * xp.arange(work.phis) / work.phis
-    along = k[:, None, None] * (cosine - 1)
-    radius = k[:, None, None] * xp.sqrt(1 - cosine**2)
-    z = np.array(work.beam) / np.linalg.norm(work.beam)
-    x, y = (np.eye(3)[i] - z[i] * (z + np.eye(3)[2]) / (1 + z[2]) for i in (0, 1))
-    return [
-        (along * z[a] + radius * (x[a] * xp.cos(phi) + y[a] * xp.sin(phi))).ravel()
-        for a in range(3)
-    ]
-
-
-def direct_sum(grid, q):
-    """F at the columns of q, with phases about the middle node."""
-    n = len(grid)
-    x, y, z = (np.exp(-1j * np.outer(np.arange(n) - n // 2, part)) for part in q)
-    planes = [(y * (plane @ z.real + 1j * (plane @ z.imag))).sum(0) for plane in grid]
-    return (x * np.array(planes)).sum(0)
-
-
-def relative_error(values, exact):
-    return float(np.linalg.norm(values - exact) / np.linalg.norm(exact))
+    shells: tuple = ()
 
 
 def median_seconds(work, give_up_above):
@@ -88,7 +42,7 @@ def median_seconds(work, give_up_above):
     return statistics.median(times[1:])
 
 
-def cpu_peers(modes, q, out, tolerance, _work):
+def cpu_peers(modes, q, out, tolerance):
     """Yield a name and a function that fills `out`, for each library and option."""
     import ducc0
     import finufft
@@ -108,6 +62,7 @@ def cpu_peers(modes, q, out, tolerance, _work):
             modes.shape,
             eps=tolerance,
             isign=-1,
+            dtype=str(modes.dtype),
             nthreads=threads,
             upsampfac=upsampling,
             spread_sort=sort,
@@ -117,7 +72,7 @@ def cpu_peers(modes, q, out, tolerance, _work):
         yield name, lambda plan=plan: plan.execute(modes, out=out)
 
 
-def gpu_peers(modes, q, out, tolerance, work):
+def gpu_peers(modes, q, out, tolerance):
     import cufinufft
 
     layouts = [{"gpu_method": 1, "gpu_sort": 0}, {"gpu_method": 1}, {"gpu_method": 2}]
@@ -126,13 +81,13 @@ def gpu_peers(modes, q, out, tolerance, work):
         for x, y in ((8, 8), (4, 4), (2, 2), (8, 1))
     ]
     for upsampling, layout in itertools.product((2.0, 1.25, 1.5, 3.0, 4.0), layouts):
-        if upsampling * work.n > 1100:
+        if upsampling * max(modes.shape) > 1100:
             continue
         # Its tabulated kernels exist for two upsampling factors, or for all in later versions.
         for tabulated in (1, 0):
             try:
                 plan = cufinufft.Plan(
-                    2, modes.shape, eps=tolerance, isign=-1, dtype="complex128",
+                    2, modes.shape, eps=tolerance, isign=-1, dtype=str(modes.dtype),
                     upsampfac=upsampling, gpu_kerevalmeth=tabulated, **layout,
                 )  # fmt: skip
                 plan.setpts(*q)
@@ -144,69 +99,73 @@ def gpu_peers(modes, q, out, tolerance, work):
             break
 
 
-def fastest_peer(device, grid, work, tolerance):
+def fastest_peer(device, grid, work, shells):
     if device == "gpu":
         import cupy as xp
     else:
         xp = np
     to_host = getattr(xp, "asnumpy", np.asarray)
-    q = momentum_transfers(xp, work)
-    out = xp.empty(len(q[0]), complex)
-    picked = xp.asarray(np.random.default_rng(3).integers(len(out), size=400))
+    real, complex_ = ("float32", "complex64") if work.is_single else ("float64", "complex128")
+    q = xp.asarray(shell_points(*shells)) if shells else phases(xp, work)
+    picked = xp.asarray(np.random.default_rng(3).integers(len(q[0]), size=400))
     exact = direct_sum(grid, [to_host(part[picked]) for part in q])
-    flat = out.view(float)
+    q = [part.astype(real) for part in q]
+    out = xp.empty(len(q[0]), complex_)
+    flat = out.view(real)
 
     best = Timing("", np.inf, np.inf)
     peers = gpu_peers if device == "gpu" else cpu_peers
-    for name, execute in peers(xp.asarray(grid, complex), q, out, tolerance, work):
+    for name, execute in peers(xp.asarray(grid.astype(complex_)), q, out, work.tolerance):
         seconds = median_seconds(
             lambda run=execute: (run(), float(flat @ flat)), 1.3 * best.seconds
         )
         error = relative_error(to_host(out[picked]), exact)
-        if seconds < best.seconds and error < 10 * tolerance:
+        if seconds < best.seconds and error < 10 * work.tolerance:
             best = Timing(name, seconds, error)
     return best
 
 
-def engine(program, device, grid, work, tolerance):
+def engine(device, grid, work, tolerances):
     with tempfile.NamedTemporaryFile() as file:
-        grid.tofile(file.name)
-        sizes = [work.n, work.energies, work.thetas, work.phis, work.samples, tolerance, *work.beam]
-        reply = json.loads(subprocess.check_output([program, device, file.name, *map(str, sizes)]))
-    values = np.array(reply["values"]).T
-    error = relative_error(values[3] + 1j * values[4], direct_sum(grid, values[:3]))
-    share = 1 - reply["interpolation"] / reply["seconds"]
-    return Timing(f"{reply['device']}; {reply['plan']}; {share:.0%} FFT", reply["seconds"], error)
-
-
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("engine")
-    parser.add_argument("device", choices=["cpu", "gpu"])
-    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
-    parser.add_argument("--tolerance", type=float, default=1e-6)
-    arguments = parser.parse_args()
-
-    print("| Workload | Peer, ms | Its error | Ours, ms | Our error | Speed-up | Peer | Ours |")
-    print("|---|---|---|---|---|---|---|---|")
-    for name in arguments.workloads:
-        work = WORKLOADS[name]
-        grid = np.random.default_rng(1).standard_normal((work.n,) * 3)
-        peer = fastest_peer(arguments.device, grid, work, arguments.tolerance)
-        tolerance = arguments.tolerance
-        while (
-            ours := engine(arguments.engine, arguments.device, grid, work, tolerance)
-        ).error > peer.error:
-            tolerance *= min(0.8, peer.error / ours.error)
-        print(
-            f"| {name} | {1e3 * peer.seconds:.4g} | {peer.error:.1e} | {1e3 * ours.seconds:.4g} "
-            f"| {ours.error:.1e} | {peer.seconds / ours.seconds:.1f}× | {peer.name} "
-            f"| {ours.name} |",
-            flush=True,
+        for part in [grid.real, grid.imag] if work.is_complex else [grid]:
+            np.ascontiguousarray(part).tofile(file)
+        file.flush()
+        words = [device, work.kind, file.name, *work.shape, *np.ravel(work.steps), *work.direction]
+        words += [work.energies, work.thetas, work.phis, work.samples, *tolerances]
+        lines = subprocess.check_output(
+            [BUILD / "bin/scatterborn_engine"], input=" ".join(map(str, words)), text=True
         )
+    replies = [json.loads(line) for line in lines.splitlines()]
+    q = np.array(replies[0]["values"])[:, :3]
+    exact = abs(np.linalg.det(work.steps)) * direct_sum(grid, np.array(work.steps) @ q.T)
+    for reply in replies:
+        values = np.array(reply["values"])[:, 3:] @ [1, 1j]
+        name = f"{reply['plan']}; {1 - reply['interpolation'] / reply['seconds']:.0%} FFT"
+        name += f"; table {reply['table']}" if reply.get("table") else ""
+        shells = (reply["shells"], reply["points"]) if "shells" in reply else ()
+        yield Timing(name, reply["seconds"], relative_error(values, exact), shells)
+
+
+def compare(device, name):
+    """Time ours at the peer's tolerance, and at the loosest that is as accurate as the peer."""
+    work = WORKLOADS[name]
+    grid = work.grid()
+    tolerances = work.tolerance * np.array([1, 0.3, 3, 9] + [25, 60] * work.is_single)
+    ours = list(engine(device, grid, work, tolerances))
+    peer = fastest_peer(device, grid, work, ours[0].shells)
+    # A looser average has fewer points, so it would no longer be the peer's table.
+    fair = [t for t in (ours[:2] if ours[0].shells else ours) if t.error <= peer.error]
+    cells = [name, f"{1e3 * peer.seconds:.4g}", f"{peer.error:.1e}"]
+    for t in ours[0], min(fair, key=lambda t: t.seconds, default=Timing("", np.nan, np.nan)):
+        cells += [f"{1e3 * t.seconds:.4g}", f"{t.error:.1e}", f"{peer.seconds / t.seconds:.1f}×"]
+    print("|", " | ".join([*cells, peer.name, t.name]), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(WORKLOADS):
+        sys.exit(f"{__doc__}\nWorkloads: {' '.join(WORKLOADS)}")
+    print(
+        "| Workload | Peer, ms | Error | Ours | Error | | As accurate | Error | | Peer | Plan |"
+    )
+    for workload in sys.argv[2:] or WORKLOADS:
+        compare(sys.argv[1], workload)

@@ -1,10 +1,9 @@
 // Times the engine behind `scatterborn run` on one workload, for compare.py.
 //
-//   scatterborn_engine DEVICE GRID_FILE N ENERGIES THETAS PHIS SAMPLES TOLERANCE BEAM_X BEAM_Y
-//   BEAM_Z
-//
-// The grid file holds N³ doubles, one bohr apart. With SAMPLES for each energy above zero, the
-// workload is Monte Carlo instead of maps. It prints JSON: median times, and some values of F(q).
+// Standard input gives: the device; the workload (maps, monte-carlo or average); a file of doubles
+// that holds the real and then any imaginary part of the grid; its shape and three steps; the beam;
+// the counts of energies, polar angles, azimuths and samples for each energy; and some tolerances.
+// For each of those it prints a line of JSON, with median times and some values of F(q).
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,92 +15,129 @@
 
 #include "app/run/devices.hpp"
 #include "physics/cpu/cpu_backend.hpp"
+#include "physics/methods/average_table.hpp"
 #include "physics/methods/monte_carlo.hpp"
-#include "physics/target/formula_target.hpp"
 #include "tests/bench/timing.hpp"
 
 namespace scatterborn {
 namespace {
 
+std::istream& operator>>(std::istream& in, Vec3& v) { return in >> v.x >> v.y >> v.z; }
+
 class Benchmark {
  public:
-  explicit Benchmark(const std::vector<std::string>& words)
-      : backend_(words.at(0) == "gpu" ? open_gpu(folder_of_modules(), 0) : make_cpu_backend()),
-        thetas_(std::stoi(words.at(4))),
-        beam_(unit({std::stod(words.at(8)), std::stod(words.at(9)), std::stod(words.at(10))})) {
-    const int n = std::stoi(words[2]);
-    grid_.lattice = centred_lattice({n, n, n}, {1, 1, 1});
-    grid_.real.resize(grid_.lattice.size());
-    std::ifstream(words[1], std::ios::binary)
-        .read(reinterpret_cast<char*>(grid_.real.data()),
-              std::ssize(grid_.real) * std::streamsize{sizeof(double)});
+  explicit Benchmark(std::istream& in) {
+    std::string device;
+    std::string file;
+    int energies = 0;
+    int phis = 0;
+    auto& [shape, origin, step] = grid_.lattice;
+    in >> device >> workload_ >> file >> shape[0] >> shape[1] >> shape[2] >> step[0] >> step[1] >>
+        step[2] >> problem_.beam.direction >> energies >> thetas_ >> phis >>
+        problem_.integrals.samples;
+    backend_ = device == "gpu" ? open_gpu(folder_of_modules(), 0) : make_cpu_backend();
 
-    const int energies = std::stoi(words[3]);
+    std::ifstream values(file, std::ios::binary);
+    for (std::vector<double>* part : {&grid_.real, &grid_.imag}) {
+      part->resize(values.peek() == EOF ? 0 : grid_.lattice.size());
+      values.read(reinterpret_cast<char*>(part->data()),
+                  std::ssize(*part) * std::streamsize{sizeof(double)});
+    }
     for (int e = 1; e <= energies; ++e) {
-      wavenumbers_.push_back(pi / 2 * e / energies);
+      wavenumbers_.push_back(grid_.lattice.nyquist() / 2 * e / energies);
       problem_.beam.energies.push_back(problem_.beam.particle.energy(wavenumbers_.back()));
     }
-    for (int i = 0, phis = std::stoi(words[5]); i < phis; ++i) {
+    for (int i = 0; i < phis; ++i) {
       problem_.map.phi.push_back(2 * pi * i / phis);
     }
-    problem_.beam.direction = beam_;
-    problem_.integrals.samples = std::stoull(words[6]);
-    problem_.precision.tolerance = std::stod(words[7]);
+    problem_.beam.averaged = workload_ == "average";
+    if (workload_ != "maps") {
+      target_.remainder = bare_remainder(*make_cpu_backend(), grid_);
+    }
   }
 
-  void run() { problem_.integrals.samples > 0 ? time_sampling() : time_maps(); }
+  void run(double tolerance) {
+    problem_.precision.tolerance = tolerance;
+    workload_ == "maps" ? time_maps() : time_integrals();
+  }
 
  private:
-  [[nodiscard]] Spectrum spectrum_for(const Workload& work) const {
-    const Reach reach = Reach::ewald_spheres(beam_, wavenumbers_, grid_.lattice.band_radius());
-    return {*backend_, grid_.lattice,
-            plan_spectrum(grid_.lattice, true, reach, work, problem_.precision.tolerance)};
+  [[nodiscard]] Accuracy accuracy() const {
+    return Accuracy::fastest(problem_.precision.tolerance, 1, 1);
+  }
+
+  [[nodiscard]] Reach spheres() const {
+    return Reach::ewald_spheres(problem_.beam.direction, wavenumbers_, grid_.lattice.band_radius());
   }
 
   void time_maps() {
-    RingSet rings(frame_along(beam_), problem_.map.phi);
-    Workload work;
+    RingSet rings(frame_along(problem_.beam.direction), problem_.map.phi);
     for (const double k : wavenumbers_) {
       for (int i = 0; i < thetas_; ++i) {
         const double theta = pi * i / (thetas_ - 1);
         rings.add({k * (std::cos(theta) - 1), k * std::sin(theta)});
-        work.add_rings(1, k * std::sin(theta), static_cast<double>(problem_.map.phi.size()));
       }
     }
-    Spectrum spectrum = spectrum_for(work);
+    const auto for_each = [&](const auto& visit) {
+      std::ranges::for_each(rings.rings(), visit, &Ring::circle);
+    };
+    const MapPlan plan =
+        plan_maps(grid_.lattice, grid_.imag.empty(), spheres(),
+                  {for_each, problem_.map.phi.size(), grid_.lattice.band_radius()}, {}, accuracy());
+    Spectrum spectrum(*backend_, grid_.lattice, plan.spectrum);
     DeviceRings on_device(*backend_, rings);
     const RingView view = on_device.view(0, rings.rings().size());
+    std::optional<RingTable> table;
+    std::optional<Mixer> mixer;
+    if (plan.table) {
+      mixer.emplace(table.emplace(*backend_, *plan.table, rings).mixer(rings.rings()));
+    }
     const Buffer<Complex> values(*backend_, rings.points());
     const Buffer<double> power(*backend_, rings.rings().size());
     std::vector<double> sums(power.size());
     time(spectrum, [&] {
-      backend_->interpolate(spectrum.view(), view, values.data(), power.data());
+      if (table && mixer) {
+        table->fill(spectrum);
+        mixer->run(table->values(), values.data(), power.data());
+      } else {
+        backend_->interpolate(spectrum.view(), view, values.data(), power.data());
+      }
       backend_->download(sums.data(), power.data(), sizeof(double) * sums.size());
     });
+    std::cout << fmt::format(R"("table": "{}", )", plan.table ? describe(plan.table->design) : "");
     print_values(rings, values.to_host());
   }
 
-  void time_sampling() {
-    Target target;
-    target.remainder = bare_remainder(*make_cpu_backend(), grid_);
-    const FourierTarget fourier(target, problem_);
+  void time_integrals() {
+    const FourierTarget fourier(target_, problem_);
     std::vector<Span> spans;
     for (const double k : wavenumbers_) {
       spans.push_back(span_of(fourier, problem_.integrals, k));
     }
     MonteCarlo monte_carlo(fourier, problem_);
-    Spectrum spectrum = spectrum_for(monte_carlo.workload(spans));
-    spectrum.transform(Readable<double>(*backend_, grid_.real).data(), nullptr);
+    const AverageTable shells(fourier, problem_);
+    const bool averaged = problem_.beam.averaged;
+    const bool real = grid_.imag.empty();
+    const Workload work = averaged ? shells.workload(spans) : monte_carlo.workload(spans);
+    const Reach reach = averaged ? Reach::ball({0, 0, 1}, fourier.q_max(), real) : spheres();
+    Spectrum spectrum(*backend_, grid_,
+                      plan_spectrum(grid_.lattice, real, reach, work, accuracy()));
     Evaluator evaluator(*backend_, fourier, &spectrum);
-    std::vector<Integrals> unused(spans.size());
-    const auto steps =
-        static_cast<std::uint32_t>((problem_.integrals.samples + replicates - 1) / replicates);
-    SphereSampler sampler =
-        monte_carlo.sampler(evaluator, monte_carlo.pilot(evaluator, spans, unused), 0, steps);
-    time(spectrum, [&] { sampler.run(); });
+    if (averaged) {
+      time(spectrum, [&] { AverageTable(fourier, problem_).integrate(evaluator, spans, [](double) {}); });
+      std::cout << fmt::format(R"("shells": {}, "points": {}, )", shells.shells_on_grid(),
+                               work.ring_points);
+    } else {
+      std::vector<Integrals> unused(spans.size());
+      const auto steps =
+          static_cast<std::uint32_t>((problem_.integrals.samples + replicates - 1) / replicates);
+      SphereSampler sampler =
+          monte_carlo.sampler(evaluator, monte_carlo.pilot(evaluator, spans, unused), 0, steps);
+      time(spectrum, [&] { sampler.run(); });
+    }
 
-    // Samples are never stored, so the error is measured on rings through the same spectrum.
-    RingSet rings(frame_along(beam_));
+    // The points are never stored, so the error is measured on rings through the same spectrum.
+    RingSet rings(frame_along(problem_.beam.direction));
     for (const double k : wavenumbers_) {
       rings.add_uniform(Circle::on_ewald_sphere(4 * k * k * std::fmod(1e3 * k, 1), k), 16);
     }
@@ -113,17 +149,21 @@ class Benchmark {
     print_values(rings, values.to_host());
   }
 
+  static std::string describe(const WindowDesign& design) {
+    return fmt::format("{}x width {}", design.upsampling(), design.width());
+  }
+
   void time(Spectrum& spectrum, const std::function<void()>& evaluate) const {
-    const Readable<double> values(*backend_, grid_.real);
+    const Readable<double> real(*backend_, grid_.real);
+    const Readable<double> imag(*backend_, grid_.imag);
     const double seconds = median_seconds([&] {
-      spectrum.transform(values.data(), nullptr);
+      spectrum.transform(real.data(), imag.data());
       evaluate();
     });
-    const SpectrumPlan& plan = spectrum.plan();
     std::cout << fmt::format(
-        R"({{"device": "{}", "seconds": {}, "interpolation": {}, "plan": "{}x width {} across, {}x width {} within", )",
-        backend_->name(), seconds, median_seconds(evaluate), plan.across.upsampling(),
-        plan.across.width(), plan.within.upsampling(), plan.within.width());
+        R"({{"device": "{}", "seconds": {}, "interpolation": {}, "plan": "{} across, {} within", )",
+        backend_->name(), seconds, median_seconds(evaluate), describe(spectrum.plan().across),
+        describe(spectrum.plan().within));
   }
 
   static void print_values(const RingSet& rings, const std::vector<Complex>& values) {
@@ -141,9 +181,10 @@ class Benchmark {
   }
 
   std::unique_ptr<Backend> backend_;
-  int thetas_;
-  Vec3 beam_;
+  std::string workload_;
+  int thetas_ = 0;
   Grid grid_;
+  Target target_;
   Problem problem_;
   std::vector<double> wavenumbers_;
 };
@@ -151,9 +192,12 @@ class Benchmark {
 }  // namespace
 }  // namespace scatterborn
 
-int main(int argc, char** argv) {
+int main() {
   try {
-    scatterborn::Benchmark({argv + 1, argv + argc}).run();
+    scatterborn::Benchmark benchmark(std::cin);
+    for (double tolerance = 0; std::cin >> tolerance;) {
+      benchmark.run(tolerance);
+    }
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

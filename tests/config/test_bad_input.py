@@ -78,7 +78,8 @@ def test_a_repeated_key_names_both_lines():
         (lambda text: text + "1.0\n", ["well.cube:583", "more after"]),
         (lambda text: text[:-19] + "NaN\n", ["well.cube:582", "NaN"]),
         (lambda text: text[:-19] + "*****\n", ["well.cube:582", "not a number"]),
-        (lambda text: text.replace("   24 ", "90000 "), ["far more than the file can hold"]),
+        (lambda text: text.replace("   24 ", " 1000 "), ["far more than the file can hold"]),
+        (lambda text: text.replace("   24 ", "90000 "), ["at most 2e+09"]),
         (lambda text: text.replace("   24 ", "  -24 "), ["well.cube:4", "target.length_unit"]),
     ],
 )

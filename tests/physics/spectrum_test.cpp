@@ -4,8 +4,11 @@
 #include <hwy/targets.h>
 
 #include "physics/numerics/ring_set.hpp"
+#include "physics/numerics/ring_table.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/oracles.hpp"
+
+#include <numeric>
 
 namespace scatterborn {
 namespace {
@@ -47,7 +50,8 @@ struct Case {
   /// `points` only steers the plan: few favour a small FFT, and many a narrow window.
   void expect_within(Backend& backend, double tolerance, double points) const {
     const SpectrumPlan plan =
-        plan_spectrum(grid.lattice, grid.imag.empty(), reach, {points, points / 10, 0}, tolerance);
+        plan_spectrum(grid.lattice, grid.imag.empty(), reach, {points, points / 10, 0},
+                      Accuracy::fastest(tolerance, 1, 1));
     const Spectrum spectrum(backend, grid, plan);
     DeviceRings on_device(backend, rings);
     const Buffer<Complex> values(backend, std::vector<Complex>(rings.points(), {NAN, NAN}));
@@ -116,6 +120,66 @@ TEST_P(Spectra, MeetTheToleranceWhenTransformedInBatches) {
   Case(random_grid(large, false), {1, 0.2, 0}, {3}).expect_within(backend(), 1e-7, 1e10);
 }
 
+/// A scan that is dense enough to be planned through a table, checked on every 37th point. Its
+/// largest spheres leave the band, where the table continues the sum periodically.
+void expect_tabulated(Backend& backend, const Grid& grid, Vec3 beam, double tolerance) {
+  const double limit = 1.2 * grid.lattice.nyquist();
+  std::vector<double> phi(43);
+  std::ranges::generate(phi, [angle = 0.0]() mutable { return angle += 0.37; });
+  RingSet rings(frame_along(beam), phi);
+  const std::vector<double> wavenumbers{0.01 * limit, 0.3 * limit, 0.45 * limit, 0.7 * limit};
+  for (const double k : wavenumbers) {
+    for (int i = 0; i <= 90; ++i) {
+      rings.add({k * (std::cos(pi * i / 90) - 1), k * std::sin(pi * i / 90)});
+    }
+  }
+  const auto many_times = [&](const auto& visit) {
+    for (int n = 0; n < 200; ++n) {
+      std::ranges::for_each(rings.rings(), visit, &Ring::circle);
+    }
+  };
+  const MapPlan plan = plan_maps(
+      grid.lattice, grid.imag.empty(), Reach::ewald_spheres(unit(beam), wavenumbers, limit),
+      {many_times, phi.size(), limit}, {}, Accuracy::fastest(tolerance, 1, 1));
+  ASSERT_TRUE(plan.table) << tolerance;
+  RingTable table(backend, plan.table.value(),
+                  rings);  // NOLINT(bugprone-unchecked-optional-access)
+  table.fill(Spectrum(backend, grid, plan.spectrum));
+  const Buffer<Complex> values(backend, std::vector<Complex>(rings.points(), {NAN, NAN}));
+  const Buffer<double> power(backend, rings.rings().size());
+  table.mixer(rings.rings()).run(table.values(), values.data(), power.data());
+
+  const std::vector<Complex> found = values.to_host();
+  const RingView view{rings.rings().data(), rings.azimuths().data(), 0, rings.frame()};
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < found.size(); i += 37) {
+    const Vec3 q = view.point(view.rings[i / phi.size()], static_cast<int>(i % phi.size()));
+    const auto exact = length(q) < limit ? direct_sum(grid, q, grid.lattice.centre()) : 0;
+    error += std::norm(std::complex(found[i].re, found[i].im) - exact);
+    size += std::norm(exact);
+  }
+  EXPECT_LT(std::sqrt(error / size), tolerance);
+  const std::vector<double> powers = power.to_host();
+  for (std::size_t r = 0; r < powers.size(); ++r) {
+    const auto own = std::span(found).subspan(r * phi.size(), phi.size());
+    const double sum = std::transform_reduce(own.begin(), own.end(), 0.0, std::plus{},
+                                             [](Complex z) { return norm(z); });
+    EXPECT_NEAR(powers[r], sum, 1e-13 * sum);
+  }
+}
+
+TEST_P(Spectra, MeetTheToleranceThroughATableOfRings) {
+  Grid corner{orthogonal, std::vector<double>(orthogonal.size())};
+  corner.real[0] = 1;
+  for (const double tolerance : {1e-3, 1e-5, 1e-8, 1e-11}) {
+    expect_tabulated(backend(), random_grid(orthogonal, false), {0, 0, 1}, tolerance);
+    expect_tabulated(backend(), random_grid(skewed, true), {1, -2, 3}, tolerance);
+    expect_tabulated(backend(), corner, {-1, 0, 0}, tolerance);
+    expect_tabulated(backend(), corner, {1, 1, 1}, tolerance);
+  }
+}
+
 TEST(CpuSpectra, MeetTheToleranceOnEveryInstructionSet) {
   const auto backend = make_cpu_backend();
   const Case aligned(random_grid(orthogonal, false), {0, 0, 1}, {6});
@@ -125,6 +189,7 @@ TEST(CpuSpectra, MeetTheToleranceOnEveryInstructionSet) {
     hwy::SetSupportedTargetsForTest(target);
     aligned.expect_every_tolerance(*backend);
     oblique.expect_every_tolerance(*backend);
+    expect_tabulated(*backend, aligned.grid, {0, 0, 1}, 1e-7);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
