@@ -25,7 +25,8 @@ constexpr std::size_t most_rows = 100'000'000;
 std::vector<fs::path> expand_files(const Setting& list) {
   std::vector<fs::path> files;
   for (const Setting& item : list.items()) {
-    if (fs::exists(item.path()) || item.value().find_first_of("*?[") == std::string::npos) {
+    if (std::error_code unreadable; fs::exists(item.path(), unreadable) ||
+                                    item.value().find_first_of("*?[") == std::string::npos) {
       files.push_back(item.path());
       continue;
     }
@@ -125,7 +126,9 @@ Sweep::Sweep(Settings settings, bool has_array) : first_(std::move(settings)) {
                              varies("beam.kinematics") || varies("target.mass")};
   const Config first = at(0);
   if (const std::size_t rows = size() * first.problem.beam.energies.size(); rows > most_rows) {
-    sweeps_.back().refuse(fmt::format("sweep points times energies may be at most {}, and are {}; split the sweep", most_rows, rows));
+    sweeps_.back().refuse(
+        fmt::format("sweep points times energies may be at most {}, and are {}; split the sweep",
+                    most_rows, rows));
   }
   std::size_t stride = size();
   for (const Axis& axis : axes_) {
@@ -170,7 +173,7 @@ void Sweep::add_axis(const Setting& sweep) {
     axes_.push_back(axis_of(list.key, values));
   }
   require_few_points(sweep, size());
-std::vector<std::string>& texts = texts_.emplace_back();
+  std::vector<std::string>& texts = texts_.emplace_back();
   for (const Setting& value : values) {
     texts.push_back(value.text);
   }

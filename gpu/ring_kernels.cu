@@ -221,7 +221,7 @@ __global__ void __launch_bounds__(block_size)
     run_on_rings(const __grid_constant__ RingView rings,
                  const __grid_constant__ RingAmplitudes kernel, double* sums) {
   sum_over_ring(rings, sums, [&](const Ring& ring, int i) {
-    return i < ring.count ? kernel(own_ring(), ring.first_point + i, rings.point(ring, i)) : 0.0;
+    return i < ring.count ? kernel.run<1>(rings, own_ring(), ring, i) : 0.0;
   });
 }
 

@@ -45,8 +45,11 @@ __global__ void __launch_bounds__(runs_per_block* warp_size, MIN_BLOCKS)
     SobolPoint point{{__shfl_sync(whole_warp, drawn, 0), __shfl_sync(whole_warp, drawn, 1),
                       __shfl_sync(whole_warp, drawn, 2)}};
     const Sample sample = job.draw(sphere, point ^= start);
-    const Complex grid = spectrum.values != nullptr ? value_at<W>(spectrum, sample.q) : Complex{};
-    sum += job.score(sphere, sample, grid);
+    Complex value = spectrum.values != nullptr ? value_at<W>(spectrum, sample.q) : Complex{};
+#ifndef PLAIN
+    job.complete<1>(&sample, &value);
+#endif
+    sum += job.score(sphere, sample, value);
   }
   partial[static_cast<std::size_t>(task) * replicates + threadIdx.x] = sum;
 }

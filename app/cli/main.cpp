@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <malloc.h>
 #include <algorithm>
 #include <array>
 #include <csignal>
@@ -74,6 +75,9 @@ int fail(std::string_view message, int status) {
 int main(int argc, char** argv) {
   using namespace scatterborn;
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails like a full disk
+  // Freed arrays stay with the process: the first touch of fresh ones is a fifth of a small job.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   try {
     constexpr std::array exit_statuses{0, 0, 3, 4};
     const Status gravest = cli::dispatch({argv + 1, argv + argc});
@@ -81,6 +85,13 @@ int main(int argc, char** argv) {
                              : cli::fail("cannot write to standard output", 1);
   } catch (const InputError& error) {
     return cli::fail(error.what(), 2);
+  } catch (const std::filesystem::filesystem_error& error) {
+    const bool is_mistake = error.code() == std::errc::filename_too_long ||
+                            error.code() == std::errc::permission_denied ||
+                            error.code() == std::errc::too_many_symbolic_link_levels;
+    return cli::fail(fmt::format("cannot use {}: {}; check the path and its permissions",
+                                 error.path1().string(), error.code().message()),
+                     is_mistake ? 2 : 1);
   } catch (const std::bad_alloc&) {
     return cli::fail(
         "out of memory; use a coarser grid, fewer angles, or a machine with more memory", 2);

@@ -51,6 +51,12 @@ AtomicFile::~AtomicFile() {
   std::filesystem::remove(draft_, ignored);
 }
 
+void AtomicFile::start_flush() const {
+  const int descriptor = open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
+  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);  // `commit` reports any failure
+  close(descriptor);
+}
+
 void AtomicFile::commit(bool durable) {
   if (durable) {
     const int descriptor = open(draft_.c_str(), O_WRONLY | O_CLOEXEC);

@@ -31,6 +31,9 @@ class AtomicFile {
   /// Where to write.
   [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
+  /// Starts to move what is written so far to the disk, so that `commit` waits for less.
+  void start_flush() const;
+
   /// With `durable`, the data reach the disk before the name does.
   void commit(bool durable = true);
 

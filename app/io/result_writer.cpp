@@ -44,12 +44,14 @@ void write_text(const hdf5::Node& group, const std::string& name, const std::str
 
 }  // namespace
 
-ResultWriter::ResultWriter(const std::filesystem::path& file, const ResultHeader& header)
+ResultWriter::ResultWriter(const std::filesystem::path& file, const ResultHeader& header,
+                           bool durable)
     : path_(file),
       atomic_(file),
       leading_(header.shard ? 1 : header.sweep.size() + 1),
       extra_(header.extra),
-      wavenumber_varies_(header.wavenumbers.empty()) {
+      wavenumber_varies_(header.wavenumbers.empty()),
+      durable_(durable) {
   std::filesystem::remove(atomic_.draft());
   const double bytes = static_cast<double>(header.rows()) *
                        static_cast<double>(points_of(header.angles)) * bytes_per_point(extra_);
@@ -189,6 +191,9 @@ void ResultWriter::write(std::size_t first_row, const Rows& rows) {
     if (rows.cross_section.size() > gathered_values) {
       write_maps(first_row, rows);
       write_totals(first_row, rows.totals);
+      if (durable_) {
+        atomic_.start_flush();
+      }
       return;
     }
     append(pending_.totals, rows.totals);
@@ -196,7 +201,7 @@ void ResultWriter::write(std::size_t first_row, const Rows& rows) {
   });
 }
 
-void ResultWriter::finish(const ResultHeader& header, bool durable) {
+void ResultWriter::finish(const ResultHeader& header) {
   guarded([&] {
     flush();
     entry_.set("program_name", "scatterborn");
@@ -221,7 +226,7 @@ void ResultWriter::finish(const ResultHeader& header, bool durable) {
     file_.set("format_version", format_version);  // last, so that a draft is no result
     file_.close();
   });
-  atomic_.commit(durable);
+  atomic_.commit(durable_);
 }
 
 }  // namespace scatterborn

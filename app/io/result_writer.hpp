@@ -11,13 +11,14 @@ namespace scatterborn {
 /// Streams rows to a result file, in any order. The file takes its name only in `finish`.
 class ResultWriter {
  public:
-  /// Throws InputError if the disk has no room for the result.
-  ResultWriter(const std::filesystem::path& file, const ResultHeader& header);
+  /// Throws InputError if the disk has no room for the result. A durable one is on the disk when
+  /// `finish` returns.
+  ResultWriter(const std::filesystem::path& file, const ResultHeader& header, bool durable = true);
 
   void write(std::size_t first_row, const Rows& rows);
 
   /// Every row must have been written. The header gives the texts and the time.
-  void finish(const ResultHeader& header, bool durable = true);
+  void finish(const ResultHeader& header);
 
  private:
   /// An NXdata group, whose datasets have dimension scales.
@@ -49,6 +50,7 @@ class ResultWriter {
   std::size_t leading_;
   Extra extra_;
   bool wavenumber_varies_;
+  bool durable_;
   Rows pending_;  ///< small writes are gathered, since each costs as much as a large one
   std::size_t pending_first_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 
 #include "app/io/checkpoint.hpp"
 #include "app/io/result_reader.hpp"
@@ -53,6 +54,43 @@ bool is_worth_logging(const Rows& rows, double seconds) {
          0.05 +
              static_cast<double>(rows.cross_section.size() + 2 * rows.amplitude_real.size()) / 2e6;
 }
+
+/// Saves large batches on another thread, while the next is computed and copied from the device.
+class RowSaver {
+ public:
+  RowSaver(ResultWriter& writer, Checkpoint& checkpoint)
+      : writer_(writer), checkpoint_(checkpoint) {}
+
+  /// Takes the rows, and leaves the memory of earlier ones in their place.
+  void save(std::size_t first_row, Rows& rows, bool logged) {
+    wait();
+    std::swap(rows, rows_);
+    const auto work = [this, first_row, logged] {
+      if (logged) {
+        checkpoint_.append(first_row, rows_);
+      }
+      writer_.write(first_row, rows_);
+    };
+    if (rows_.cross_section.size() > 200'000) {
+      saving_ = std::async(std::launch::async, work);
+    } else {
+      work();
+    }
+  }
+
+  /// Throws what saving met.
+  void wait() {
+    if (saving_.valid()) {
+      saving_.get();
+    }
+  }
+
+ private:
+  ResultWriter& writer_;
+  Checkpoint& checkpoint_;
+  Rows rows_;
+  std::future<void> saving_;
+};
 
 void refuse_to_replace_inputs(const Request& request, const std::filesystem::path& file) {
   std::vector<std::filesystem::path> kept = request.sweep.input_files();
@@ -110,7 +148,7 @@ Outcome run(const Request& request, const RunOptions& options) {
                    options.overwrite);
   ResultHeader header = job.header();
   header.shard = options.shard;
-  ResultWriter writer(file, header);
+  ResultWriter writer(file, header, !is_scratch);
 
   std::vector<bool> done(header.rows());
   checkpoint.replay([&](std::size_t first_row, const Rows& rows) {
@@ -132,6 +170,7 @@ Outcome run(const Request& request, const RunOptions& options) {
     options.progress((computed + more) / static_cast<double>(missing));
   };
   Rows rows;
+  RowSaver saver(writer, checkpoint);
   for (std::size_t t = 0; t < tasks.size(); ++t) {
     if (t + 1 < tasks.size() && !request.sweep.input_files().empty()) {
       job.expect(tasks[t + 1].run.point);
@@ -140,20 +179,20 @@ Outcome run(const Request& request, const RunOptions& options) {
       const Clock::time_point batch_start = Clock::now();
       job.compute(left, rows, heartbeat);
       // A failed point is not logged, so a later run tries it again.
-      if (!is_scratch && rows.totals[0].status != Status::failed &&
-          (!header.sweep.empty() || is_worth_logging(rows, seconds_since(batch_start)))) {
-        checkpoint.append(first_row, rows);
-      }
-      writer.write(first_row, rows);
+      const bool logged =
+          !is_scratch && rows.totals[0].status != Status::failed &&
+          (!header.sweep.empty() || is_worth_logging(rows, seconds_since(batch_start)));
       const std::size_t count = rows.totals.size();
+      saver.save(first_row, rows, logged);
       left = {left.point, left.first_energy + count, left.count - count};
       first_row += count;
       computed += static_cast<double>(count);
       heartbeat(0);
     }
   }
+  saver.wait();
   header.seconds = seconds_since(start);
-  writer.finish(header, !is_scratch);
+  writer.finish(header);
   checkpoint.finish();
   return {file, false};
 }

@@ -22,7 +22,7 @@ struct RingScale {
   double tolerance = 0;
 };
 
-/// Completes V(q) at a point of a ring, stores what a map needs, and returns |V(q)|².
+/// Completes V(q) at points of a ring, and stores what a map needs.
 struct RingAmplitudes {
   TargetView target;
   const Complex* grid = nullptr;    ///< [point]; null without a grid
@@ -39,25 +39,55 @@ struct RingAmplitudes {
 
   struct Tabulated {
     const double* row;
-    HOST_DEVICE double operator()(int part) const { return row[part]; }
+    HOST_DEVICE double operator()(int part, int /*point*/) const { return row[part]; }
   };
 
-  HOST_DEVICE double operator()(int ring, std::size_t point, Vec3 q) const {
-    const RingScale scale = scales[ring];
-    const Tabulated row{factors + static_cast<std::ptrdiff_t>(ring) * (target.profile_count + 1)};
-    const Complex potential = target(q, scale.q, grid != nullptr ? grid[point] : Complex{}, row);
-    if (cross_section != nullptr) {
-      const bool known = !unknown_outside_band || band.holds(q);
-      const Complex f = (known ? scale.to_amplitude : NAN) * potential;
-      cross_section[point] = norm(f);
-      error[point] = static_cast<float>(intensity_error(norm(f), scale.error, scale.tolerance));
-      if (amplitude_real != nullptr) {
-        const Complex phased = f * cis(-dot(q, centre));
-        amplitude_real[point] = phased.re;
-        amplitude_imag[point] = phased.im;
-      }
+  /// Takes up to N points from `first` on ring `index`, and returns their Σ|V(q)|².
+  template <int N>
+  HOST_DEVICE double run(const RingView& rings, int index, const Ring& ring, int first) const {
+    const RingScale scale = scales[index];
+    const std::size_t start = ring.first_point + first;
+    const int count = N == 1 || ring.count - first > N ? N : ring.count - first;
+    Points<N> points;
+    points.count = count;
+    for (int i = 0; i < count; ++i) {
+      points.place(i, rings.point(ring, first + i), scale.q);
+      points.set(i, {});
     }
-    return norm(potential);
+    for (int i = 0; i < count && grid != nullptr; ++i) {
+      points.re[i] = grid[start + i].re;
+      points.im[i] = grid[start + i].im;
+    }
+    target.complete(points, Tabulated{factors + static_cast<std::ptrdiff_t>(index) *
+                                                    (target.profile_count + 1)});
+    double sum = 0;
+    for (int i = 0; i < count; ++i) {
+      sum += norm(points.value(i));
+    }
+    if (cross_section != nullptr) {
+      store(points, count, scale, start);
+    }
+    return sum;
+  }
+
+  template <int N>
+  HOST_DEVICE void store(Points<N>& points, int count, RingScale scale, std::size_t start) const {
+    const SpectrumAxes known = band;
+    const double outside = unknown_outside_band ? NAN : scale.to_amplitude;
+    for (int i = 0; i < count; ++i) {
+      points.set(i, (known.holds(points.q(i)) ? scale.to_amplitude : outside) * points.value(i));
+    }
+    for (int i = 0; i < count; ++i) {
+      const double intensity = norm(points.value(i));
+      cross_section[start + i] = intensity;
+      error[start + i] =
+          static_cast<float>(intensity_error(intensity, scale.error, scale.tolerance));
+    }
+    for (int i = 0; i < count && amplitude_real != nullptr; ++i) {
+      const Complex phased = points.value(i) * cis(-dot(points.q(i), centre));
+      amplitude_real[start + i] = phased.re;
+      amplitude_imag[start + i] = phased.im;
+    }
   }
 };
 

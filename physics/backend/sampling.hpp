@@ -127,18 +127,29 @@ struct SamplingJob {
 
   struct Evaluated {
     const TargetView* target;
-    double q;
-    HOST_DEVICE double operator()(int part) const { return target->factor(part, q); }
+    const double* q;
+    HOST_DEVICE double operator()(int part, int i) const { return target->factor(part, q[i]); }
   };
 
-  /// `grid` is the spectrum's value at the sample.
-  [[nodiscard]] HOST_DEVICE Score score(const SampledSphere& s, const Sample& sample,
-                                        Complex grid) const {
-    Complex potential = grid;
-    if (!target.is_plain_grid()) {
-      const double q = std::sqrt(sample.q_squared);
-      potential = target(sample.q, q, grid, Evaluated{&target, q});
+  /// Turns the spectrum's value at the samples into V(q).
+  template <int N>
+  HOST_DEVICE void complete(const Sample* samples, Complex* values) const {
+    if (target.is_plain_grid()) {
+      return;
     }
+    Points<N> points;
+    for (int i = 0; i < N; ++i) {
+      points.place(i, samples[i].q, std::sqrt(samples[i].q_squared));
+      points.set(i, values[i]);
+    }
+    target.complete(points, Evaluated{&target, points.size});
+    for (int i = 0; i < N; ++i) {
+      values[i] = points.value(i);
+    }
+  }
+
+  [[nodiscard]] HOST_DEVICE Score score(const SampledSphere& s, const Sample& sample,
+                                        Complex potential) const {
     const double weighted = sample.weight * norm(potential) *
                             (is_light ? thomson_factor(sample.q_squared, s.wavenumber) : 1);
     const bool counts = sample.q_squared >= s.elastic_low && sample.q_squared <= s.elastic_high;

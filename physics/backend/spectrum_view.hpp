@@ -63,8 +63,12 @@ struct SpectrumAxes {
   SpectrumAxis column;
 
   [[nodiscard]] HOST_DEVICE bool holds(Vec3 q) const {
-    return plane.holds(plane.mode_of(q)) && row.holds(row.mode_of(q)) &&
-           column.holds(column.mode_of(q));
+    // Without branches, so that it vectorises.
+    const double p = plane.margin(plane.mode_of(q));
+    const double r = row.margin(row.mode_of(q));
+    const double c = column.margin(column.mode_of(q));
+    const double in_plane = r < c ? r : c;
+    return (p < in_plane ? p : in_plane) >= 0;
   }
 
   [[nodiscard]] HOST_DEVICE std::ptrdiff_t plane_size() const {

@@ -46,6 +46,23 @@ struct MultipoleView {
   }
 };
 
+/// Up to N momentum transfers with a value each, laid out so that loops over them run in vectors. A
+/// thread of a GPU takes one.
+template <int N>
+struct Points {
+  double x[N], y[N], z[N], size[N], re[N], im[N];
+  int count = N;
+
+  [[nodiscard]] HOST_DEVICE Vec3 q(int i) const { return {x[i], y[i], z[i]}; }
+  [[nodiscard]] HOST_DEVICE Complex value(int i) const { return {re[i], im[i]}; }
+
+  HOST_DEVICE void place(int i, Vec3 transfer, double length) {
+    x[i] = transfer.x, y[i] = transfer.y, z[i] = transfer.z, size[i] = length;
+  }
+
+  HOST_DEVICE void set(int i, Complex number) { re[i] = number.re, im[i] = number.im; }
+};
+
 /// Puts together V(q) = ∫ V(r) exp(-i q·r) d³r from sites and the transform of a grid, with r
 /// measured from the grid's centre.
 struct TargetView {
@@ -81,26 +98,40 @@ struct TargetView {
     return grid_scale * taper * (grid_power > 0 ? q * q : 1);
   }
 
-  /// `factor_of(part)` gives factor(part, size), perhaps from a table; size is |q|.
-  template <class Factors>
-  HOST_DEVICE Complex operator()(Vec3 q, double size, Complex grid,
-                                 const Factors& factor_of) const {
-    Complex sum = factor_of(profile_count) * grid;
+  /// Turns the grid's sum at the points into V(q). `factor_of(part, i)` gives factor(part, size of
+  /// point i), perhaps from a table.
+  template <int N, class Factors>
+  HOST_DEVICE void complete(Points<N>& points, const Factors& factor_of) const {
+    const int count = N == 1 ? 1 : points.count;
+    for (int i = 0; i < count; ++i) {
+      points.set(i, factor_of(profile_count, i) * points.value(i));
+    }
     for (int axis = 0; axis < 3 && grid_is_blocks; ++axis) {
-      sum = sinc(dot(q, block_edges[axis]) / 2) * sum;
-    }
-    for (int i = 0; i < site_count;) {
-      const int profile = sites[i].profile;
-      Complex structure;
-      for (; i < site_count && sites[i].profile == profile; ++i) {
-        structure += sites[i].weight * cis(-dot(q, sites[i].position));
+      for (int i = 0; i < count; ++i) {
+        points.set(i, sinc(dot(points.q(i), block_edges[axis]) / 2) * points.value(i));
       }
-      sum += factor_of(profile) * structure;
     }
-    if (size <= multipole_limit && multipoles.moments != nullptr) {
-      sum += (4 * pi / (size * size)) * multipoles(q);
+    for (int s = 0; s < site_count;) {
+      const int profile = sites[s].profile;
+      double re[N] = {};
+      double im[N] = {};
+      for (; s < site_count && sites[s].profile == profile; ++s) {
+        const Site site = sites[s];
+        for (int i = 0; i < count; ++i) {
+          const Complex term = site.weight * cis(-dot(points.q(i), site.position));
+          re[i] += term.re;
+          im[i] += term.im;
+        }
+      }
+      for (int i = 0; i < count; ++i) {
+        points.set(i, points.value(i) + factor_of(profile, i) * Complex{re[i], im[i]});
+      }
     }
-    return sum;
+    for (int i = 0; i < count && multipoles.moments != nullptr; ++i) {
+      if (const double size = points.size[i]; size <= multipole_limit) {
+        points.set(i, points.value(i) + (4 * pi / (size * size)) * multipoles(points.q(i)));
+      }
+    }
   }
 };
 

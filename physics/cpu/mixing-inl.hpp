@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <vector>
 
 #include "physics/backend/ring_mixing.hpp"
@@ -72,6 +73,8 @@ class GroupMixer {
   int tiles(int at) {
     const D tag;
     constexpr std::ptrdiff_t width = hn::MaxLanes(D{});
+    hn::Vec<D> squares[Members];
+    std::fill_n(squares, Members, hn::Zero(tag));
     for (; at + Vectors * width <= std::ptrdiff_t{2} * job_.azimuths; at += Vectors * width) {
       hn::Vec<D> sums[Members][Vectors];
 #pragma GCC unroll 24
@@ -93,14 +96,18 @@ class GroupMixer {
           continue;
         }
         double* out = &job_.out[job_.start_of(group_.ring[g])].re + at;
-        auto squares = hn::Zero(tag);
+
 #pragma GCC unroll 6
         for (int v = 0; v < Vectors; ++v) {
           hn::StoreU(sums[g][v], tag, out + v * width);
-          squares = hn::MulAdd(sums[g][v], sums[g][v], squares);
+          squares[g] = hn::MulAdd(sums[g][v], sums[g][v], squares[g]);
         }
-        power_[g] += hn::GetLane(hn::SumOfLanes(tag, squares));
       }
+    }
+    for (int g = 0; g < Members; ++g) {
+      std::array<double, hn::MaxLanes(hn::ScalableTag<double>{})> parts{};
+      hn::StoreU(squares[g], tag, parts.data());
+      power_[g] = std::accumulate(parts.begin(), parts.end(), power_[g]);
     }
     return at;
   }

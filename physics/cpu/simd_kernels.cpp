@@ -115,7 +115,8 @@ void sample_run(const SamplingJob& job, const SampledSphere& sphere, const Guide
 
   std::array<std::array<double, replicates>, 5> drawn;
   std::array<Vec3, replicates> q;
-  std::array<Complex, replicates> grid{};
+  std::array<Sample, replicates> samples;
+  std::array<Complex, replicates> values;
   for (std::uint32_t step = run.first; step < run.first + run.count; ++step) {
     const auto point = [&starts, walked](int r) {
       return SobolPoint{{starts[0][r] ^ walked.bits[0], starts[1][r] ^ walked.bits[1],
@@ -155,12 +156,15 @@ void sample_run(const SamplingJob& job, const SampledSphere& sphere, const Guide
     }
     for (int r = 0; r < replicates; ++r) {
       q[r] = {drawn[0][r], drawn[1][r], drawn[2][r]};
+      samples[r] = {q[r], drawn[3][r], drawn[4][r]};
+      values[r] = {};
     }
     if (method != nullptr) {
-      (interpolator.*method)(q.data(), replicates, grid.data());
+      (interpolator.*method)(q.data(), replicates, values.data());
     }
+    job.complete<replicates>(samples.data(), values.data());
     for (int r = 0; r < replicates; ++r) {
-      sums[r] += job.score(sphere, {q[r], drawn[3][r], drawn[4][r]}, grid[r]);
+      sums[r] += job.score(sphere, samples[r], values[r]);
     }
     walked ^= direction(std::countr_one(step));
   }
@@ -224,11 +228,11 @@ void sum_on_rings(const RingView& rings, const RingAmplitudes& kernel, double* s
 #pragma omp parallel for schedule(dynamic, rings_per_task)
   for (int r = 0; r < rings.count; ++r) {
     const RingView view = rings;
-    const RingAmplitudes at_point = kernel;
+    const RingAmplitudes own = kernel;
     const Ring ring = view.rings[r];
     double sum = 0;
-    for (int i = 0; i < ring.count; ++i) {
-      sum += at_point(r, ring.first_point + i, view.point(ring, i));
+    for (int first = 0; first < ring.count; first += group_size) {
+      sum += own.run<group_size>(view, r, ring, first);
     }
     sums[r] = sum;
   }

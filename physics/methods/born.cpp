@@ -177,7 +177,10 @@ void Born::attach(SpectrumCache& cache) {
 
 std::size_t Born::batch_size() const {
   const std::size_t bytes = sizeof(Complex) * std::max<std::size_t>(problem_.map.points(), 1);
-  return std::clamp<std::size_t>(evaluator_.value().backend().batch_bytes() / bytes, 1, 256);
+  // Writing a batch takes far longer than computing it on a GPU, so it should start early.
+  const std::size_t most =
+      std::min<std::size_t>(evaluator_.value().backend().batch_bytes(), 32U << 20U);
+  return std::clamp<std::size_t>(most / bytes, 1, 256);
 }
 
 /// NaN beyond backscattering.

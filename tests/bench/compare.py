@@ -164,8 +164,6 @@ def compare(device, name):
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(WORKLOADS):
         sys.exit(f"{__doc__}\nWorkloads: {' '.join(WORKLOADS)}")
-    print(
-        "| Workload | Peer, ms | Error | Ours | Error | | As accurate | Error | | Peer | Plan |"
-    )
+    print("| Workload | Peer, ms | Error | Ours | Error | | As accurate | Error | | Peer | Plan |")
     for workload in sys.argv[2:] or WORKLOADS:
         compare(sys.argv[1], workload)
