@@ -97,7 +97,6 @@ __device__ __forceinline__ Complex value_at(const Modes<Real>& spectrum, Vec3 q)
     return weigh(rows, columns, [&](int r, int c) { return load_mode(&first[r * pitch + c]); });
   };
   ComplexOf<Real> sum;
-#ifndef NO_UNROLL
   if constexpr (W <= 6) {
     if (spectrum.across.width == W) {  // the usual case, with all loads in flight together
       const Weights<W, Real> planes(spectrum.across, plane.offset);
@@ -108,7 +107,6 @@ __device__ __forceinline__ Complex value_at(const Modes<Real>& spectrum, Vec3 q)
       return sum.template to<double>();
     }
   }
-#endif
 #pragma unroll 1
   for (int p = 0; p < spectrum.across.width; ++p) {
     sum += spectrum.across.weight(p, static_cast<Real>(plane.offset)) * in_plane(p);

@@ -5,12 +5,17 @@
 #include "gpu/interpolation.cuh"
 #include "gpu/kernels.cuh"
 
+#ifndef GROUPS
+#define GROUPS 8
+#define POINTS 2
+#define BLOCKS 2
+#endif
 namespace scatterborn::gpu {
 namespace {
 
-constexpr int groups_per_block = 8;
+constexpr int groups_per_block = GROUPS;
 constexpr int members = MixedRings::size;
-constexpr int points_per_thread = 2;
+constexpr int points_per_thread = POINTS;
 constexpr int stretch = points_per_thread * warp_size;
 constexpr int most_taps = 48;
 
@@ -27,8 +32,10 @@ __device__ __forceinline__ void add_weighted(Tile& tile, const double* weights,
 }
 
 /// A warp makes one group, a stretch of azimuths at a time. The groups of a block are neighbours in
-/// the source, and find each other's reads in the cache.
-__global__ void __launch_bounds__(groups_per_block* warp_size, 2)
+/// the source, and find each other's reads in the cache. `Taps` is the inner count, or zero for
+/// any.
+template <int Taps>
+__global__ void __launch_bounds__(groups_per_block* warp_size, BLOCKS)
     mix_groups(const __grid_constant__ RingMixing job) {
   __shared__ __align__(16) double shared[groups_per_block][most_taps * members];
   const auto index = static_cast<int>(blockIdx.x * groups_per_block + threadIdx.y);
@@ -44,21 +51,30 @@ __global__ void __launch_bounds__(groups_per_block* warp_size, 2)
   __syncwarp();
 
   double power[members] = {};
-  const std::ptrdiff_t inner_step = job.start_of(job.inner_stride);
+  const int inner_taps = Taps > 0 ? Taps : job.inner_taps;
+  const int inner_step = job.inner_stride * job.azimuths;
+  const double* inner_weights = weights + std::ptrdiff_t{members} * job.outer_taps;
   for (auto first = static_cast<int>(blockIdx.y * stretch) + lane; first - lane < job.azimuths;
        first += static_cast<int>(gridDim.y * stretch)) {
+    const Complex* from[points_per_thread];
+#pragma unroll
+    for (int p = 0; p < points_per_thread; ++p) {
+      from[p] = job.source + job.start_of(max(group.corner, 0)) +
+                min(first + p * warp_size, job.azimuths - 1);
+    }
     Tile sums = {};
+#pragma unroll 1
     for (int i = 0; i < job.outer_taps && group.corner >= 0; ++i) {
-      const Complex* from = job.source + job.start_of(group.corner + i * job.outer_stride);
       Tile line = {};
-#pragma unroll 4
-      for (int j = 0; j < job.inner_taps; ++j, from += inner_step) {
+#pragma unroll(Taps > 0 ? Taps : 4)
+      for (int j = 0, at = i * job.outer_stride * job.azimuths; j < inner_taps;
+           ++j, at += inner_step) {
         Complex values[points_per_thread];
 #pragma unroll
         for (int p = 0; p < points_per_thread; ++p) {
-          values[p] = load_mode(from + min(first + p * warp_size, job.azimuths - 1));
+          values[p] = load_mode(from[p] + at);
         }
-        add_weighted(line, &weights[std::ptrdiff_t{members} * (job.outer_taps + j)],
+        add_weighted(line, &inner_weights[std::ptrdiff_t{members} * j],
                      [&](int, int p) { return values[p]; });
       }
       add_weighted(sums, &weights[std::ptrdiff_t{members} * i],
@@ -97,7 +113,13 @@ void mix_rings(const RingMixing& job) {
   // A ring's power needs one warp to see all of it.
   const dim3 blocks(blocks_for(job.group_count, groups_per_block),
                     job.power != nullptr ? 1 : blocks_for(job.azimuths, stretch));
-  mix_groups<<<blocks, dim3(warp_size, groups_per_block)>>>(job);
+  const dim3 threads(warp_size, groups_per_block);
+  if (job.inner_taps == job.outer_taps) {
+    with_width(job.inner_taps,
+               [&](auto width) { mix_groups<decltype(width)::value><<<blocks, threads>>>(job); });
+  } else {
+    mix_groups<0><<<blocks, threads>>>(job);
+  }
   check(cudaGetLastError());
 }
 

@@ -11,14 +11,13 @@ namespace {
 
 static_assert(replicates == warp_size);
 constexpr int runs_per_block = 4;
-#ifndef MIN_BLOCKS
-#define MIN_BLOCKS 1
-#endif
 
 /// A warp walks one run on one sphere, with a replicate in each lane. Drawing, interpolating and
 /// summing are fused, so no sample is ever stored.
 template <int W, class Real>
-__global__ void __launch_bounds__(runs_per_block* warp_size, MIN_BLOCKS)
+__global__ void __launch_bounds__(runs_per_block* warp_size, W <= 4   ? 6
+                                                             : W <= 8 ? 4
+                                                                      : 2)
     score_runs(const __grid_constant__ SamplingJob job,
                const __grid_constant__ Modes<Real> spectrum, Score* partial) {
   const auto task = static_cast<int>(blockIdx.x * runs_per_block + threadIdx.y);
@@ -46,12 +45,10 @@ __global__ void __launch_bounds__(runs_per_block* warp_size, MIN_BLOCKS)
                       __shfl_sync(whole_warp, drawn, 2)}};
     const Sample sample = job.draw(sphere, point ^= start);
     Complex value = spectrum.values != nullptr ? value_at<W>(spectrum, sample.q) : Complex{};
-#ifndef PLAIN
     job.complete<1>(&sample, &value);
-#endif
     sum += job.score(sphere, sample, value);
   }
-  partial[static_cast<std::size_t>(task) * replicates + threadIdx.x] = sum;
+  partial[static_cast<std::size_t>(task) * replicates + net.replicate[threadIdx.x]] = sum;
 }
 
 /// A block adds up the runs of one sphere.

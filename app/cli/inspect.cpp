@@ -78,18 +78,10 @@ struct Statistics {
 
   explicit Statistics(const std::vector<double>& values) {
     if (!values.empty()) {
-      double low = values[0];
-      double high = low;
-      long double total = 0;
-#pragma omp parallel for reduction(min : low) reduction(max : high) reduction(+ : total)
-      for (const double value : values) {
-        low = std::min(low, value);
-        high = std::max(high, value);
-        total += value;
-      }
+      const auto [low, high] = std::ranges::minmax(values);
       least = low;
       most = high;
-      sum = static_cast<double>(total);
+      sum = static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L));
     }
   }
 };

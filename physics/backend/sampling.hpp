@@ -31,7 +31,9 @@ struct SobolPoint {
 /// so they read the same modes and need no sort.
 struct SobolNet {
   std::uint32_t directions[3][32] = {};
+  /// In Morton's order, so that neighbouring lanes lie closest.
   SobolPoint start[replicates];
+  std::uint8_t replicate[replicates] = {};  ///< of each start
 };
 
 /// A run of steps through one net: the unit of parallel work.

@@ -14,107 +14,13 @@
 #include <vector>
 
 #include "physics/backend/spectrum_view.hpp"
+#include "physics/cpu/windows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scatterborn::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::ScalableTag<double>;
-using Vector = hn::Vec<Tag>;
-constexpr int lanes = static_cast<int>(hn::MaxLanes(Tag{}));
-constexpr int complex_lanes = lanes / 2;
-static_assert(complex_lanes >= 1);
-
 /// Points handled together: their weights and their patch stay in the first-level cache.
 constexpr int group_size = 64;
-
-/// Of tⁿ in the weight of a tap.
-inline double coefficient(const Window& window, int tap, int n) {
-  const int j = std::min(tap, window.width - 1 - tap);
-  if (n % 2 == 0) {
-    return window.even[j][n / 2];
-  }
-  return j == tap ? window.odd[j][n / 2] : -window.odd[j][n / 2];
-}
-
-/// A vector of polynomials from powers[n][lane]. Even and odd powers are summed apart, which halves
-/// the chain of dependent steps.
-template <class Powers>
-HWY_INLINE Vector polynomial(const Powers& powers, int width, int lane, double offset) {
-  const Vector t = hn::Set(Tag{}, offset);
-  const Vector square = hn::Mul(t, t);
-  const int last = 2 * Window::terms(width) - 2;
-  Vector even = hn::Load(Tag{}, &powers[last][lane]);
-  Vector odd = hn::Load(Tag{}, &powers[last + 1][lane]);
-#pragma GCC unroll 8
-  for (int n = last - 2; n >= 0; n -= 2) {
-    even = hn::MulAdd(even, square, hn::Load(Tag{}, &powers[n][lane]));
-    odd = hn::MulAdd(odd, square, hn::Load(Tag{}, &powers[n + 1][lane]));
-  }
-  return hn::MulAdd(odd, t, even);
-}
-
-/// A Window's polynomials, laid out to evaluate all taps at once.
-class VectorWindow {
- public:
-  using Weights = std::array<double, 16>;
-
-  /// Taps are interleaved within a vector, so that its even lanes weigh one vector of complex
-  /// values and its odd lanes the next.
-  static constexpr int slot(int tap) {
-    const int lane = tap & (lanes - 1);
-    return tap - lane + 2 * (lane & (complex_lanes - 1)) + (lane >= complex_lanes ? 1 : 0);
-  }
-
-  explicit VectorWindow(const Window& window) {
-    for (int tap = 0; tap < window.width; ++tap) {
-      for (int n = 0; n < 2 * Window::max_terms; ++n) {
-        powers_[n][slot(tap)] = coefficient(window, tap, n);
-      }
-    }
-  }
-
-  HWY_INLINE void evaluate(int width, double offset, Weights& weights) const {
-#pragma GCC unroll 8
-    for (int lane = 0; lane < width; lane += lanes) {
-      hn::StoreU(polynomial(powers_, width, lane, offset), Tag{}, &weights[lane]);
-    }
-  }
-
- private:
-  alignas(64) std::array<Weights, std::size_t{2} * Window::max_terms> powers_{};
-};
-
-/// The same polynomials with each weight twice, for a complex value, and moved along by each number
-/// of taps that a window can start after an aligned vector. Rows can then be read in aligned
-/// vectors, which touch half as many cache lines.
-class ShiftedWindow {
- public:
-  static constexpr int vectors(int width) {
-    return (width + 2 * (complex_lanes - 1)) / complex_lanes;
-  }
-
-  explicit ShiftedWindow(const Window& window) {
-    for (int shift = 0; shift < complex_lanes; ++shift) {
-      for (int lane = 0; lane < 2 * window.width; ++lane) {
-        for (int n = 0; n < 2 * Window::max_terms; ++n) {
-          powers_[shift][n][2 * shift + lane] = coefficient(window, lane / 2, n);
-        }
-      }
-    }
-  }
-
-  template <int W>
-  HWY_INLINE Vector evaluate(int shift, std::size_t vector, double offset) const {
-    return polynomial(powers_[shift], W, static_cast<int>(vector) * lanes, offset);
-  }
-
- private:
-  using Row =
-      std::array<double, std::size_t{2} * (Window::max_width + 2 * complex_lanes) / lanes * lanes>;
-  alignas(
-      64) std::array<std::array<Row, std::size_t{2} * Window::max_terms>, complex_lanes> powers_{};
-};
 
 /// Interpolates a spectrum at groups of points. One belongs to each thread.
 class Interpolator {
@@ -123,7 +29,9 @@ class Interpolator {
       : spectrum_(spectrum),
         across_(spectrum.across),
         within_(spectrum.within),
-        shifted_(spectrum.within) {}
+        shifted_(spectrum.within),
+        contract_(with_width(std::max(spectrum.across.width, Window::min_width),
+                             [](auto depth) { return &Interpolator::contract<depth()>; })) {}
 
   /// At any points.
   template <int W>
@@ -153,7 +61,7 @@ class Interpolator {
 
     for (int first = 0; first < held_;) {
       const Strip strip = strip_from(first, W);
-      contract(strip, W, points_[0].plane, weights);
+      (this->*contract_)(strip, W, points_[0].plane, weights);
       for (int i = first; i < strip.end; ++i) {
         const Point& point = points_[i];
         const Complex* corner =
@@ -332,10 +240,12 @@ class Interpolator {
       }
       strip = grown;
     }
+    strip.column -= strip.column % complex_lanes;  // so that the planes are read in aligned vectors
     return strip;
   }
 
   /// Fills the part of each patch row that the strip's points will read.
+  template <int Depth>
   void contract(const Strip& strip, int width, int plane, const VectorWindow::Weights& weights) {
     // The first and last column at which a window starts, for each row at which one starts.
     std::array<int, strip_extent> low{};
@@ -350,8 +260,10 @@ class Interpolator {
 
     const SpectrumAxes& axes = spectrum_.axes;
     const std::ptrdiff_t plane_size = axes.plane_size();
-    const int depth = spectrum_.across.width;
-    constexpr int vectors = 4;
+    std::array<Vector, Depth> factors;
+    for (int p = 0; p < Depth; ++p) {
+      factors[p] = hn::Set(Tag{}, weights[VectorWindow::slot(p)]);
+    }
     for (int r = 0; r < starts + width - 1; ++r) {
       int begin = INT_MAX;
       int end = 0;
@@ -359,21 +271,14 @@ class Interpolator {
         begin = std::min(begin, low[s]);
         end = std::max(end, high[s] + width);
       }
-      for (int c = begin; c < end; c += vectors * complex_lanes) {
-        const Complex* from = spectrum_.values + axes.index(plane, strip.row + r, c);
-        auto sums = zero_columns<vectors * complex_lanes>();
-        for (int p = 0; p < depth; ++p, from += plane_size) {
-          const Vector weight = hn::Set(Tag{}, weights[VectorWindow::slot(p)]);
-#pragma GCC unroll 4
-          for (std::size_t v = 0; v < vectors; ++v) {
-            sums[v] = hn::MulAdd(weight, hn::LoadU(Tag{}, &from[v * complex_lanes].re), sums[v]);
-          }
+      const Complex* from = spectrum_.values + axes.index(plane, strip.row + r, 0);
+      for (int c = begin - begin % complex_lanes; c < end; c += complex_lanes) {
+        Vector sum = hn::Zero(Tag{});
+#pragma GCC unroll 16
+        for (int p = 0; p < Depth; ++p) {
+          sum = hn::MulAdd(factors[p], hn::LoadU(Tag{}, &from[p * plane_size + c].re), sum);
         }
-        Complex* to = &patch_[r * patch_pitch + c - strip.column];
-#pragma GCC unroll 4
-        for (std::size_t v = 0; v < vectors; ++v) {
-          hn::StoreU(sums[v], Tag{}, &to[v * complex_lanes].re);
-        }
+        hn::StoreU(sum, Tag{}, &patch_[r * patch_pitch + c - strip.column].re);
       }
     }
   }
@@ -382,9 +287,10 @@ class Interpolator {
   VectorWindow across_;
   VectorWindow within_;
   ShiftedWindow shifted_;
+  void (Interpolator::*contract_)(const Strip&, int, int, const VectorWindow::Weights&);
   alignas(64) std::array<Point, group_size> points_{};
   int held_ = 0;
-  std::array<Complex, std::size_t{patch_rows + 1} * patch_pitch> patch_{};
+  alignas(64) std::array<Complex, std::size_t{patch_rows + 1} * patch_pitch> patch_{};
 };
 
 }  // namespace scatterborn::cpu::HWY_NAMESPACE

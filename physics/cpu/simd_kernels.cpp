@@ -164,7 +164,7 @@ void sample_run(const SamplingJob& job, const SampledSphere& sphere, const Guide
     }
     job.complete<replicates>(samples.data(), values.data());
     for (int r = 0; r < replicates; ++r) {
-      sums[r] += job.score(sphere, samples[r], values[r]);
+      sums[net.replicate[r]] += job.score(sphere, samples[r], values[r]);
     }
     walked ^= direction(std::countr_one(step));
   }

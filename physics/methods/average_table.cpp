@@ -49,18 +49,23 @@ Workload AverageTable::workload(std::span<const Span> /*spans*/) const {
   return work;
 }
 
+std::vector<Transfer> AverageTable::shells(std::size_t first, std::size_t end) const {
+  std::vector<Transfer> transfers;
+  for (std::size_t p = first; p < std::min(end, edges_.size() - 1); ++p) {
+    for (const double q : table_.nodes(edges_[p], edges_[p + 1])) {
+      transfers.push_back({q, 0});
+    }
+  }
+  return transfers;
+}
+
 void AverageTable::fill(Evaluator& evaluator, const Heartbeat& heartbeat) {
   const std::size_t panels = edges_.size() - 1;
   for (auto first = static_cast<std::size_t>(table_.panels()); first < panels;
        first = table_.panels()) {
     const bool on_grid = edges_[first] < target_.grid_limit();
     const std::size_t end = std::min(panels, first + (on_grid ? 1 : 64));
-    std::vector<Transfer> transfers;
-    for (std::size_t p = first; p < end; ++p) {
-      for (const double q : table_.nodes(edges_[p], edges_[p + 1])) {
-        transfers.push_back({q, 0});
-      }
-    }
+    const std::vector<Transfer> transfers = shells(first, end);
     std::vector<double> means = rule_.means(evaluator, transfers);
     for (std::size_t n = 0; n < means.size(); ++n) {
       means[n] *= std::pow(transfers[n].q, target_.forward_power());

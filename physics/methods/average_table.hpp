@@ -18,6 +18,10 @@ class AverageTable final : public Integrator {
   /// How many spheres of q the table needs from the grid.
   [[nodiscard]] std::size_t shells_on_grid() const;
 
+  /// The |q| at which the table is computed, on the panels from `first` up to `end`.
+  [[nodiscard]] std::vector<Transfer> shells(std::size_t first = 0,
+                                             std::size_t end = SIZE_MAX) const;
+
   /// Computes the table, unless that is done already.
   void fill(Evaluator& evaluator, const Heartbeat& heartbeat);
 

@@ -42,6 +42,9 @@ Born::Born(Target target, Problem problem)
     wavenumbers.push_back(beam.particle.wavenumber(energy));
     spans_.push_back(span_of(target_, problem_.integrals, wavenumbers.back()));
   }
+  for (const double polar : problem_.map.polar) {
+    half_angles_.push_back({std::cos(polar / 2), std::sin(polar / 2)});
+  }
   std::ignore = to_amplitude(0);  // refuses a particle that does not feel the target
   if (problem_.map.extra == Extra::atomic && target_.target().free_atoms) {
     free_atoms_.emplace(*target_.target().free_atoms, problem_);
@@ -122,8 +125,8 @@ MapPlan Born::plan_grid(const Reach& reach, const Workload& integrals, const Wor
   }
   const auto for_each = [this](const std::function<void(Circle)>& visit) {
     for (const Span& span : spans_) {
-      for (const double polar : problem_.map.polar) {
-        visit(circle_at(span.wavenumber, polar));
+      for (std::size_t angle = 0; angle < half_angles_.size(); ++angle) {
+        visit(circle_at(span.wavenumber, angle));
       }
     }
   };
@@ -135,8 +138,8 @@ Workload Born::map_workload() const {
   const DirectionRule rule(target_, problem_);
   Workload work;
   for (const Span& span : spans_) {
-    for (const double polar : problem_.map.polar) {
-      const double q = transfer_at(span.wavenumber, polar);
+    for (std::size_t angle = 0; angle < half_angles_.size(); ++angle) {
+      const double q = transfer_at(span.wavenumber, angle);
       if (problem_.beam.averaged) {
         rule.add_work(work, {q, span.wavenumber}, 1);
       } else if (q < target_.grid_limit()) {
@@ -184,20 +187,22 @@ std::size_t Born::batch_size() const {
 }
 
 /// NaN beyond backscattering.
-double Born::transfer_at(double wavenumber, double polar) const {
+double Born::transfer_at(double wavenumber, std::size_t angle) const {
   if (!problem_.map.polar_is_q) {
-    return momentum_transfer(wavenumber, polar);
+    return 2 * wavenumber * half_angles_[angle].im;
   }
+  const double polar = problem_.map.polar[angle];
   return polar <= 2 * wavenumber * (1 + 1e-12) ? std::min(polar, 2 * wavenumber) : NAN;
 }
 
 /// A circle beyond backscattering is replaced by any other.
-Circle Born::circle_at(double wavenumber, double polar) const {
-  const double wanted = transfer_at(wavenumber, polar);
+Circle Born::circle_at(double wavenumber, std::size_t angle) const {
+  const double wanted = transfer_at(wavenumber, angle);
   const double q = std::isnan(wanted) ? wavenumber : std::max(wanted, target_.least_q());
   Circle circle = Circle::on_ewald_sphere(q * q, wavenumber);
   if (!problem_.map.polar_is_q && q == wanted) {
-    circle.radius = wavenumber * std::sin(polar);  // keeps its digits next to 180°
+    circle.radius = 2 * wavenumber * half_angles_[angle].im *
+                    half_angles_[angle].re;  // keeps its digits next to 180°
   }
   return circle;
 }
@@ -259,10 +264,10 @@ void Born::fixed_map(std::size_t first, Rows& rows) {
   std::vector<RingScale> scales;
   for (std::size_t energy = first; energy < first + rows.totals.size(); ++energy) {
     const double k = spans_[energy].wavenumber;
-    for (const double polar : problem_.map.polar) {
-      const double wanted = transfer_at(k, polar);
+    for (std::size_t angle = 0; angle < half_angles_.size(); ++angle) {
+      const double wanted = transfer_at(k, angle);
       const double q = std::isnan(wanted) ? k : std::max(wanted, target_.least_q());
-      rings.add(circle_at(k, polar));
+      rings.add(circle_at(k, angle));
       const double scale = std::isnan(wanted) ? NAN : to_amplitude(energy, q);
       scales.push_back(
           {q, scale, std::abs(scale) * target_.error(q).error(), problem_.precision.tolerance});
@@ -283,8 +288,8 @@ void Born::averaged_map(std::size_t first, Rows& rows, const Heartbeat& heartbea
   std::vector<std::size_t> places;
   std::size_t place = 0;
   for (const Totals& totals : rows.totals) {
-    for (const double polar : problem_.map.polar) {
-      if (const double q = transfer_at(totals.wavenumber, polar); q < known) {
+    for (std::size_t angle = 0; angle < half_angles_.size(); ++angle) {
+      if (const double q = transfer_at(totals.wavenumber, angle); q < known) {
         transfers.push_back({std::max(q, target_.least_q()), totals.wavenumber});
         places.push_back(place);
       }
@@ -319,7 +324,7 @@ void Born::atomic_map(std::size_t first, Rows& rows) const {
   const std::vector<double>& polar = problem_.map.polar;
   for (std::size_t n = 0; n < rows.atomic.size(); ++n) {
     const std::size_t energy = first + n / polar.size();
-    const double q = transfer_at(spans_[energy].wavenumber, polar[n % polar.size()]);
+    const double q = transfer_at(spans_[energy].wavenumber, n % polar.size());
     rows.atomic[n] = free_atoms_ && !std::isnan(q)
                          ? std::pow(to_amplitude(energy, q), 2) * free_atoms_->sites_apart(q)
                          : NAN;

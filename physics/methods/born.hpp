@@ -62,8 +62,8 @@ class Born {
   [[nodiscard]] Workload map_workload() const;
   [[nodiscard]] MapPlan plan_grid(const Reach& reach, const Workload& integrals,
                                   const Workload& maps) const;
-  [[nodiscard]] Circle circle_at(double wavenumber, double polar) const;
-  [[nodiscard]] double transfer_at(double wavenumber, double polar) const;
+  [[nodiscard]] Circle circle_at(double wavenumber, std::size_t angle) const;
+  [[nodiscard]] double transfer_at(double wavenumber, std::size_t angle) const;
   [[nodiscard]] double to_amplitude(std::size_t energy, double q = 0) const;
   [[nodiscard]] Budget absorbed(std::size_t energy) const;
   void fixed_map(std::size_t first, Rows& rows);
@@ -75,6 +75,7 @@ class Born {
   FourierTarget target_;
   std::optional<FourierTarget> free_atoms_;
   std::vector<Span> spans_;
+  std::vector<Complex> half_angles_;     ///< exp(iθ/2) for each polar angle
   std::shared_ptr<AverageTable> table_;  ///< null where nothing reads it
   std::shared_ptr<Integrator> integrator_;
   bool sampling_ = false;

@@ -36,21 +36,17 @@ double DirectionRule::latitudes(double q) const {
   return rough_ ? 8 : band_limited_degree(q * target_.diameter(0), tolerance_) / 2 + 1;
 }
 
-std::vector<double> DirectionRule::means(Evaluator& evaluator,
-                                         std::span<const Transfer> transfers) {
-  RingSet rings(frame_);
-  std::vector<double> ring_q;
-  std::vector<std::pair<std::size_t, double>> shares;  // of each ring: its transfer and its weight
-  std::vector<std::size_t> beyond_grid;
+DirectionRule::Nodes DirectionRule::nodes(std::span<const Transfer> transfers) {
+  Nodes nodes{RingSet(frame_)};
   for (std::size_t i = 0; i < transfers.size(); ++i) {
     const double q = std::max(transfers[i].q, target_.least_q());
     const auto add = [&](Circle circle, double weight) {
-      rings.add_uniform(circle, azimuths(q, circle.radius));
-      ring_q.push_back(q);
-      shares.emplace_back(i, weight);
+      nodes.rings.add_uniform(circle, azimuths(q, circle.radius));
+      nodes.q.push_back(q);
+      nodes.shares.emplace_back(i, weight);
     };
     if (!needs_rings({q, transfers[i].wavenumber})) {
-      beyond_grid.push_back(i);
+      nodes.beyond_grid.push_back(i);
     } else if (directions_ == Directions::ewald_sphere) {
       add(Circle::on_ewald_sphere(q * q, transfers[i].wavenumber), 1);
     } else {
@@ -63,8 +59,16 @@ std::vector<double> DirectionRule::means(Evaluator& evaluator,
     }
   }
 
+  return nodes;
+}
+
+std::vector<double> DirectionRule::means(Evaluator& evaluator,
+                                         std::span<const Transfer> transfers) {
+  const Nodes own = nodes(transfers);
+  const auto& shares = own.shares;
+  const auto& beyond_grid = own.beyond_grid;
   std::vector<double> means(transfers.size());
-  const std::vector<double> ring_means = evaluator.mean_intensities(rings, ring_q);
+  const std::vector<double> ring_means = evaluator.mean_intensities(own.rings, own.q);
   for (std::size_t r = 0; r < shares.size(); ++r) {
     means[shares[r].first] += shares[r].second * ring_means[r];
   }

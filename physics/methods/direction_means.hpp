@@ -28,6 +28,16 @@ class DirectionRule {
   /// Whether the means of the sites alone come from their binned distances.
   [[nodiscard]] bool bins_pairs() const { return binned_; }
 
+  /// The rings on which the means at some transfers are taken.
+  struct Nodes {
+    RingSet rings;
+    std::vector<double> q;
+    std::vector<std::pair<std::size_t, double>> shares;  ///< of each ring: its transfer and weight
+    std::vector<std::size_t> beyond_grid;                ///< the transfers that need no rings
+  };
+
+  Nodes nodes(std::span<const Transfer> transfers);
+
   /// The mean of |V|² over the directions at each transfer.
   std::vector<double> means(Evaluator& evaluator, std::span<const Transfer> transfers);
 

@@ -43,6 +43,27 @@ double Piecewise::tail(int panel) const {
   return std::abs(end[-1]) + std::abs(end[-2]);
 }
 
+std::vector<ComplexPiecewise::Value> ComplexPiecewise::sample(
+    double low, double high, const std::function<Value(double)>& f) const {
+  std::vector<Value> values;
+  for (const double x : real_.nodes(low, high)) {
+    values.push_back(f(x));
+  }
+  return values;
+}
+
+void ComplexPiecewise::append(double high, std::span<const Value> values_at_nodes) {
+  std::vector<double> real;
+  std::vector<double> imag;
+  for (const Value value : values_at_nodes) {
+    real.push_back(value.real());
+    imag.push_back(value.imag());
+    is_real_ = is_real_ && value.imag() == 0;
+  }
+  real_.append(high, real);
+  imag_.append(high, imag);
+}
+
 namespace {
 
 class Fitter {

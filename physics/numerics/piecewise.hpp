@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <functional>
 #include <span>
 #include <vector>
@@ -37,6 +38,30 @@ class Piecewise {
   std::vector<double> cosines_;  ///< T_n at the nodes, as [n][node]
   std::vector<double> edges_;
   std::vector<double> coefficients_;
+};
+
+/// The same for a complex function.
+class ComplexPiecewise {
+ public:
+  using Value = std::complex<double>;
+
+  ComplexPiecewise(double start, int order) : real_(start, order), imag_(start, order) {}
+
+  /// The values that `append` needs for a panel.
+  [[nodiscard]] std::vector<Value> sample(double low, double high,
+                                          const std::function<Value(double)>& f) const;
+  void append(double high, std::span<const Value> values_at_nodes);
+
+  Value operator()(double x) const { return {real_(x), is_real_ ? 0 : imag_(x)}; }
+
+  [[nodiscard]] const std::vector<double>& edges() const { return real_.edges(); }
+  [[nodiscard]] const Piecewise& real() const { return real_; }
+  [[nodiscard]] const Piecewise& imag() const { return imag_; }
+
+ private:
+  Piecewise real_;
+  Piecewise imag_;
+  bool is_real_ = true;
 };
 
 struct Probe {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <boost/random/sobol.hpp>
+#include <numeric>
 #include <random>
 #include <span>
 
@@ -98,13 +99,18 @@ SobolWork plan_sobol_points(std::uint64_t seed, int dimensions, std::uint32_t fi
     const MortonBasis basis({directions.data(), static_cast<std::size_t>(order)}, dimensions);
     SobolNet net;
     basis.write_directions(net);
+    std::array<SobolPoint, replicates> starts;
     for (int r = 0; r < replicates; ++r) {
       SobolPoint point = shifts[r];
       for (std::uint32_t bits = first; bits != 0; bits &= bits - 1) {
         point ^= directions[std::countr_zero(bits)];
       }
-      net.start[r] = basis.nearest_to_origin(point);
+      starts[r] = basis.nearest_to_origin(point);
     }
+    std::iota(std::begin(net.replicate), std::end(net.replicate), 0);
+    std::ranges::stable_sort(net.replicate, {},
+                             [&](int r) { return morton_code(starts[r], dimensions); });
+    std::ranges::transform(net.replicate, net.start, [&](int r) { return starts[r]; });
     for (std::uint32_t step = 0; step < size; step += run_length) {
       work.runs.push_back(
           {static_cast<int>(work.nets.size()), step, std::min(run_length, size - step)});

@@ -15,7 +15,7 @@ constexpr double fft_value_time = 11e-9;
 constexpr double tap_time = 0.25e-9;
 
 /// Oversampling beyond the least may use this much memory, or 9 times the grid if that is more.
-constexpr double free_bytes = 256e6;
+constexpr double free_bytes = 400e6;
 
 /// The planes are stacked along the grid axis nearest to the beam. The rows run along the faster
 /// of the other two, which the first pass then reads contiguously.
@@ -111,7 +111,7 @@ SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach
   const double tolerance = accuracy.tolerance;
   const int widest = accuracy.single ? WindowOf<float>::widest : Window::widest;
   std::vector<WindowDesign> designs;
-  for (const double upsampling : {1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0}) {
+  for (const double upsampling : {1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 7.0}) {
     designs.push_back(WindowDesign::narrowest(upsampling, 0.65 * tolerance));
     // When the two axes within a plane use up most of the tolerance, the third needs a wider one.
     if (designs.back().error() > 0.35 * tolerance && designs.back().width() < Window::max_width) {

@@ -122,7 +122,7 @@ MapPlan plan_maps(const Lattice& lattice, bool real, const Reach& reach, const M
   Workload direct = other;
   Bounds bounds;
   maps.for_each([&](Circle circle) {
-    if (std::hypot(circle.along, circle.radius) < maps.limit * (1 + 1e-12)) {
+    if (length({circle.along, circle.radius, 0}) < maps.limit * (1 + 1e-12)) {
       direct.add_rings(1, circle.radius, azimuths);
       bounds = {bounds.count + 1, std::min(bounds.along, circle.along),
                 std::max(bounds.radius, circle.radius)};

@@ -105,9 +105,9 @@ class OuterProjections {
       edges.push_back(edge);
     }
     const std::span outside(edges.begin() + 3, edges.end());
-    std::vector<std::array<std::vector<double>, 4>> values(edges.size() - 1);
+    std::vector<std::array<std::vector<HostComplex>, 2>> values(edges.size() - 1);
     parallel_for(values.size(), [&](std::size_t panel) {
-      for (const double b : tables_[0].nodes(edges[panel], edges[panel + 1])) {
+      for (const double b : tables_[0].real().nodes(edges[panel], edges[panel + 1])) {
         std::array<HostComplex, 2> sums;
         for (const auto [r, weight] : straight_path(b, outside)) {
           const HostComplex v = potential.short_range(r);
@@ -117,14 +117,12 @@ class OuterProjections {
           sums[0] += outer * (1 - inner) * v;
           sums[1] += outer * (1 - inner * inner) * v * (v + 2 * coulomb);
         }
-        for (int part = 0; part < 4; ++part) {
-          values[panel][part].push_back(part % 2 == 0 ? sums[part / 2].real()
-                                                      : sums[part / 2].imag());
-        }
+        values[panel][0].push_back(sums[0]);
+        values[panel][1].push_back(sums[1]);
       }
     });
     for (std::size_t panel = 0; panel < values.size(); ++panel) {
-      for (int part = 0; part < 4; ++part) {
+      for (int part = 0; part < 2; ++part) {
         tables_[part].append(edges[panel + 1], values[panel][part]);
       }
     }
@@ -132,11 +130,11 @@ class OuterProjections {
 
   [[nodiscard]] HostComplex operator()(std::size_t power, double b) const {
     b = std::min(std::abs(b), tables_[0].edges().back());
-    return {tables_[2 * power - 2](b), tables_[2 * power - 1](b)};
+    return tables_[power - 1](b);
   }
 
  private:
-  std::vector<Piecewise> tables_{4, Piecewise(0, 16)};
+  std::vector<ComplexPiecewise> tables_{2, ComplexPiecewise(0, 16)};
 };
 
 /// What the window leaves of ∫ V² dz, -∫ V' / r dz and ∫ ∇²V dz for V = 1 / r. The Dirac equation
@@ -219,7 +217,7 @@ PhaseShifts phase_shifts(const RadialPotential& potential, Wave wave, bool preci
   const double k = wave.k;
   const double reach = potential.reach(precise ? 1e-12 : 1e-8);
   const double rough = strong_or_rough_within(potential, wave, reach, precise);
-  const double eta = std::abs(wave.mass * potential.charge / k);
+  const double eta = wave.sommerfeld(potential.charge);
   const double window = std::max((precise ? 200 : 100) + 15 * eta, (k * rough + 10) / 0.3) / k;
   const bool all_inside = potential.charge == 0 && reach <= window;
   if (k * (all_inside ? reach : window) > most_solved_waves) {

@@ -10,23 +10,15 @@ RadialBorn::RadialBorn(const RadialPotential& potential, Wave wave)
       end_(potential.edges.back()),
       at_end_(end_ * potential.short_range(end_ * (1 - 1e-12))) {
   const std::vector<double>& edges = potential.edges;
-  std::vector fits(2, Piecewise(edges[0], 16));
+  ComplexPiecewise fit(edges[0], 16);
   for (std::size_t i = 1; i < edges.size(); ++i) {
-    if (edges[i] == edges[i - 1]) {
-      continue;
+    if (edges[i] > edges[i - 1]) {
+      fit.append(edges[i], fit.sample(edges[i - 1], edges[i],
+                                      [&](double r) { return r * potential.short_range(r); }));
     }
-    std::array<std::vector<double>, 2> values;
-    for (const double r : fits[0].nodes(edges[i - 1], edges[i])) {
-      const HostComplex u = r * potential.short_range(r);
-      values[0].push_back(u.real());
-      values[1].push_back(u.imag());
-    }
-    fits[0].append(edges[i], values[0]);
-    fits[1].append(edges[i], values[1]);
   }
-  for (const Piecewise& fit : fits) {
-    parts_.emplace_back(fit);
-  }
+  parts_.emplace_back(fit.real());
+  parts_.emplace_back(fit.imag());
   absorption = -2 * wave.mass / wave.k * 4 * pi * parts_[1](0);
 }
 

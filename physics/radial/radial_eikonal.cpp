@@ -47,21 +47,18 @@ EikonalPhase::EikonalPhase(const RadialPotential& potential, Wave wave, double s
     std::ranges::sort(edges);
   }
   edges.insert(edges.begin(), 0);
-  std::vector<std::array<std::vector<double>, 2>> values(edges.size() - 1);
+  std::vector<std::vector<HostComplex>> values(edges.size() - 1);
   parallel_for(values.size(), [&](std::size_t panel) {
-    for (const double b : real_.nodes(edges[panel], edges[panel + 1])) {
+    values[panel] = table_.sample(edges[panel], edges[panel + 1], [&](double b) {
       HostComplex sum;
       for (const auto [r, weight] : straight_path(b, path_edges)) {
         sum -= 2 * wave.mass / wave.k * weight * potential.short_range(r);
       }
-      values[panel][0].push_back(sum.real());
-      values[panel][1].push_back(sum.imag());
-    }
+      return sum;
+    });
   });
   for (std::size_t panel = 0; panel < values.size(); ++panel) {
-    real_.append(edges[panel + 1], values[panel][0]);
-    imag_.append(edges[panel + 1], values[panel][1]);
-    is_real_ = is_real_ && std::ranges::count(values[panel][1], 0) == std::ssize(values[panel][1]);
+    table_.append(edges[panel + 1], values[panel]);
   }
 }
 

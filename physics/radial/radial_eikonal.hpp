@@ -13,15 +13,11 @@ class EikonalPhase {
   /// The table reaches as far as `share` of ∫ |V| d³r remains, and at most to `limit`.
   EikonalPhase(const RadialPotential& potential, Wave wave, double share, double limit = INFINITY);
 
-  HostComplex operator()(double b) const {
-    return b < edges().back() ? HostComplex(real_(b), is_real_ ? 0 : imag_(b)) : 0;
-  }
-  [[nodiscard]] const std::vector<double>& edges() const { return real_.edges(); }
+  HostComplex operator()(double b) const { return b < edges().back() ? table_(b) : 0; }
+  [[nodiscard]] const std::vector<double>& edges() const { return table_.edges(); }
 
  private:
-  Piecewise real_{0, 12};
-  Piecewise imag_{0, 12};
-  bool is_real_ = true;
+  ComplexPiecewise table_{0, 12};
 };
 
 /// f = -ik ∫ b J₀(qb) (exp(iχ) - 1) db, with q = 2k sin(θ/2). Its first order is the Born amplitude

@@ -18,6 +18,9 @@ struct Wave {
   double mass = 1;        ///< γm
   bool has_spin = false;  ///< and so follows the Dirac equation
 
+  /// Sommerfeld's parameter η for the potential energy charge / r, without its sign.
+  [[nodiscard]] double sommerfeld(double charge) const { return std::abs(mass * charge / k); }
+
   /// E + 2mc², in the denominators of the Dirac equation.
   [[nodiscard]] double gap() const {
     constexpr double c = units::speed_of_light;

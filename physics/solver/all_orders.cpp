@@ -83,12 +83,12 @@ void AllOrders::note_residual(const Rescattered& more) {
   error_ = more.residual <= std::max(10 * scene_.precision.tolerance, 1e-11) ? error_ : INFINITY;
 }
 
-std::unique_ptr<Rescattering> AllOrders::settle_lattice(const RingSet& rings,
-                                                        std::span<const Point> points,
-                                                        Rescattered& more) {
+AllOrders::Settled AllOrders::settle_lattice(const RingSet& rings, std::span<const Point> points) {
   const double accuracy = problem_.precision.accuracy;
   const double beams = problem_.beam.averaged ? 32 : 1;
-  std::unique_ptr<Rescattering> method;
+  Settled settled;
+  std::unique_ptr<Rescattering>& method = settled.method;
+  Rescattered& more = settled.more;
   double error = INFINITY;
   for (int level = 0; level < most_levels && error > 0.7 * accuracy; ++level) {
     const WaveBox box(scene_.field.split, scene_.interaction, accuracy, level);
@@ -97,7 +97,7 @@ std::unique_ptr<Rescattering> AllOrders::settle_lattice(const RingSet& rings,
                           static_cast<double>(scene_.field.backend.available_memory()))) {
       break;
     }
-    seconds_each_ = solve_seconds(box.lattice);
+    settled.seconds = solve_seconds(box.lattice);
     method.reset();
     method = std::make_unique<GridWaves>(scene_, box);
     const Rescattered last = std::exchange(more, std::move((*method)({&rings, 1})[0]));
@@ -121,7 +121,7 @@ std::unique_ptr<Rescattering> AllOrders::settle_lattice(const RingSet& rings,
   }
   error_ += error;
   note_residual(more);
-  return method;
+  return settled;
 }
 
 void AllOrders::at_fixed_orientation() {
@@ -138,7 +138,7 @@ void AllOrders::at_fixed_orientation() {
   }
   Rescattered more;
   if (recipe_.method == Method::lippmann_schwinger) {
-    settle_lattice(rings, points_, more);
+    more = settle_lattice(rings, points_).more;
   } else if (recipe_.rescatters) {
     more = std::move(Eikonal(scene_)({&rings, 1})[0]);
   } else {
@@ -155,28 +155,28 @@ void AllOrders::average() {
   if (recipe_.method == Method::lippmann_schwinger) {
     const RingSet rings = angles_.rings(beam_rule(0, false)[0].direction, false);
     const std::vector<Point> points = single_.on_rings(rings);
-    Rescattered more;
-    const std::unique_ptr<Rescattering> method = settle_lattice(rings, points, more);
-    added_ = addition(rings, points, more);
+    const Settled settled = settle_lattice(rings, points);
+    added_ = addition(rings, points, settled.more);
     if (!whole_.target().is_spherical() && std::isfinite(error_)) {
-      average_over(*method, false, seconds_each_);
+      average_over(*settled.method, false, settled.seconds, {added_});
     }
   } else if (recipe_.rescatters) {
     Eikonal method(scene_);
-    average_over(method, true, Eikonal::seconds(scene_.field.split, scene_.precision.tolerance));
+    average_over(method, true, Eikonal::seconds(scene_.field.split, scene_.precision.tolerance),
+                 {});
   }
 }
 
 /// Single scattering is averaged in closed form, so only the addition needs a rule over beams.
-void AllOrders::average_over(Rescattering& method, bool across, double seconds_each) {
-  std::vector<Addition> each;
+void AllOrders::average_over(Rescattering& method, bool across, double seconds_each,
+                             std::vector<Addition> each) {
   double moved = INFINITY;
   for (int level = 0; level < most_rules && moved > problem_.precision.accuracy; ++level) {
     const std::vector<WeightedBeam> beams = beam_rule(level, across);
     if (level > 1 && static_cast<double>(beams.size()) * seconds_each > 2 * patience_) {
       break;
     }
-    each.resize(level == 1 ? each.size() : 0);
+    each.resize(level <= 1 ? each.size() : 0);
     while (each.size() < beams.size()) {
       std::vector<RingSet> batch;
       for (std::size_t b = each.size(); b < beams.size() && batch.size() < method.batch_size();

@@ -54,13 +54,19 @@ class AllOrders {
   [[nodiscard]] std::array<double, 2> integrals(const Addition& added) const;
   void note_residual(const Rescattered& more);
 
-  /// Refines the lattice until the amplitudes of one beam settle, and leaves those in `more`.
-  std::unique_ptr<Rescattering> settle_lattice(const RingSet& rings,
-                                               std::span<const SingleScattering::Point> points,
-                                               Rescattered& more);
+  struct Settled {
+    std::unique_ptr<Rescattering> method;
+    Rescattered more;
+    double seconds = 0;  ///< modelled, for each beam
+  };
+
+  /// Refines the lattice until the amplitudes of one beam settle.
+  Settled settle_lattice(const RingSet& rings, std::span<const SingleScattering::Point> points);
   void at_fixed_orientation();
   void average();
-  void average_over(Rescattering& method, bool across, double seconds_each);
+  /// `each` holds the first beams of the rule, as far as they are known.
+  void average_over(Rescattering& method, bool across, double seconds_each,
+                    std::vector<Addition> each);
 
   const FourierTarget& whole_;
   const Problem& problem_;
@@ -75,7 +81,6 @@ class AllOrders {
   std::vector<SingleScattering::Point> points_;  ///< at a fixed orientation, with all added
   double noise_ = 0;                             ///< of an amplitude
   double error_ = 0;
-  double seconds_each_ = 0;
 };
 
 }  // namespace scatterborn

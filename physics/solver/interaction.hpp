@@ -36,6 +36,11 @@ class Interaction {
   /// All that a part gives when it is alone. This and the part must outlive it.
   [[nodiscard]] RadialPotential potential_of(const SphericalPart& part) const;
 
+  /// η², which is the relative error of leaving a field's Coulomb tail in first Born.
+  [[nodiscard]] double coulomb_error(double net_charge) const {
+    return std::pow(wave.sommerfeld(to_energy * net_charge), 2);
+  }
+
   /// The exchange potential for each unit of density, to first order.
   [[nodiscard]] double exchange_per_density() const { return exchange_ ? -pi / energy_ : 0; }
 

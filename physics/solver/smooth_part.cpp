@@ -133,22 +133,15 @@ void SmoothPart::filter_formula(const RadialPotential& whole, Wave wave, double 
       [&](double q) { return std::erfc((q / nyquist - 0.6) / 0.12) / 2 * cut.transform(q); },
       q_edges);
 
-  std::vector tables(2, Piecewise(0, 16));
-  for (int i = 1, count = static_cast<int>(end / (2 * spacing)); i <= count; ++i) {
-    std::array<std::vector<double>, 2> values;
-    for (const double r : tables[0].nodes(tables[0].edges().back(), end * i / count)) {
-      const HostComplex value =
-          filtered(r) / r * std::erfc((r - radius) / (1.7 * spacing) - 2) / 2.0;
-      values[0].push_back(value.real());
-      values[1].push_back(value.imag());
-    }
-    tables[0].append(end * i / count, values[0]);
-    tables[1].append(end * i / count, values[1]);
-  }
-  potential_.edges = tables[0].edges();
-  potential_.short_range = [tables, end](double r) {
-    return r < end ? HostComplex(tables[0](r), tables[1](r)) : 0;
+  ComplexPiecewise table(0, 16);
+  const auto faded = [&](double r) {
+    return filtered(r) / r * std::erfc((r - radius) / (1.7 * spacing) - 2) / 2.0;
   };
+  for (int i = 1, count = static_cast<int>(end / (2 * spacing)); i <= count; ++i) {
+    table.append(end * i / count, table.sample(table.edges().back(), end * i / count, faded));
+  }
+  potential_.edges = table.edges();
+  potential_.short_range = [table, end](double r) { return r < end ? table(r) : 0; };
 }
 
 SeparableTerms SmoothPart::projectors_at(const Lattice& lattice, WeightedPoint place) const {

@@ -56,7 +56,8 @@ Solver::Solver(Target target, Problem problem)
         "offered; set it to auto or born");
   }
   for (std::size_t energy = 0; energy < problem_.beam.energies.size(); ++energy) {
-    plans_.push_back(plan(energy));
+    const Recipe& first = plans_.emplace_back(plan(energy))[0];
+    has_slow_energies_ |= first.rescatters || first.method == Method::lippmann_schwinger;
   }
 }
 
@@ -69,8 +70,7 @@ Recipe Solver::partial_waves(const Interaction& interaction, const MethodErrors&
   if (split_->centres == 1 && (!split_->rest || split_->has_atoms())) {
     return {Method::partial_waves};
   }
-  const double eta =
-      interaction.to_amplitude * 2 * pi / interaction.wave.k * born_.target().target().net_charge;
+  const double coulomb = interaction.coulomb_error(born_.target().target().net_charge);
   const double bonding =
       split_->rest && split_->has_atoms() ? 0.02 * std::min(errors.born, 3.0) : 0;
   const double omitted = errors.overlap + bonding;
@@ -78,25 +78,32 @@ Recipe Solver::partial_waves(const Interaction& interaction, const MethodErrors&
   if (omitted < problem_.precision.accuracy / 2 ||
       beams * Eikonal::seconds(*split_, working_.precision.tolerance) >
           patience_for_multiple_scattering) {
-    return {Method::partial_waves, false, (problem_.beam.averaged ? 1 : 2) * omitted + eta * eta};
+    return {Method::partial_waves, false, (problem_.beam.averaged ? 1 : 2) * omitted + coulomb};
   }
   const double missed =
       split_->has_atoms()
           ? missed_by_eikonal(interaction, problem_.beam) * std::min(omitted, 1.0) + bonding / 4
           : std::min(errors.eikonal, errors.overlap);
-  return {Method::partial_waves, true, missed + eta * eta};
+  return {Method::partial_waves, true, missed + coulomb};
 }
 
 Recipe Solver::lippmann_schwinger(const Interaction& interaction) {
   const Lattice lattice = WaveBox(*split_, interaction, problem_.precision.accuracy, 1).lattice;
   const double beams = problem_.beam.averaged && !born_.target().target().is_spherical() ? 34 : 2;
-  const double eta = interaction.to_amplitude * 2 * pi / interaction.wave.k *
-                     (split_->rest ? split_->rest->net_charge : 0);
-  const Recipe recipe{Method::lippmann_schwinger, false, eta * eta, beams * solve_seconds(lattice)};
+  const double coulomb = interaction.coulomb_error(split_->rest ? split_->rest->net_charge : 0);
+  const Recipe recipe{Method::lippmann_schwinger, false, coulomb, beams * solve_seconds(lattice)};
   if (problem_.model.method != Method::automatic || recipe.seconds < automatic_patience) {
     solve_bytes_ = std::max(solve_bytes_, LippmannSchwinger::least_bytes(lattice));
   }
   return recipe;
+}
+
+/// What a method without spin misses. It counts only where the method is ours to choose.
+double Solver::spin_error(const MethodErrors& errors) const {
+  const Particle& particle = problem_.beam.particle;
+  return problem_.model.method == Method::automatic && particle.relativistic && !particle.is_light()
+             ? errors.spin
+             : 0;
 }
 
 std::vector<Recipe> Solver::plan(std::size_t energy) {
@@ -107,12 +114,10 @@ std::vector<Recipe> Solver::plan(std::size_t energy) {
   }
   const MethodErrors errors = strength_->at(interaction);
   const Method wanted = problem_.model.method;
-  const Particle& particle = problem_.beam.particle;
-  const double spin = particle.relativistic && !particle.is_light() ? errors.spin : 0;
+  const double spin = spin_error(errors);
   const Recipe born{Method::born, false,
-                    errors.born + (wanted == Method::automatic ? spin + errors.exchange : 0)};
-  const Recipe eikonal{Method::eikonal, split_->rest || split_->centres > 1,
-                       errors.eikonal + (wanted == Method::automatic ? spin : 0)};
+                    errors.born + spin + (wanted == Method::automatic ? errors.exchange : 0)};
+  const Recipe eikonal{Method::eikonal, split_->rest || split_->centres > 1, errors.eikonal + spin};
   switch (wanted) {
     case Method::born:
       return {born};
@@ -182,12 +187,7 @@ void Solver::attach(SpectrumCache& cache) {
   born_.attach(cache);
 }
 
-std::size_t Solver::batch_size() const {
-  const auto is_slow = [](const std::vector<Recipe>& plan) {
-    return plan[0].rescatters || plan[0].method == Method::lippmann_schwinger;
-  };
-  return std::ranges::any_of(plans_, is_slow) ? 1 : born_.batch_size();
-}
+std::size_t Solver::batch_size() const { return has_slow_energies_ ? 1 : born_.batch_size(); }
 
 SplitField& Solver::field_for(const Recipe& recipe) {
   if (!field_) {
@@ -211,6 +211,22 @@ SplitField& Solver::field_for(const Recipe& recipe) {
     fitted_field_.emplace(*backend_, SplitTarget(whole, &atom), working_, 0);
   }
   return *fitted_field_;
+}
+
+/// Adds to the recipe's error what only the result shows. `screening` is that of absorbing atoms in
+/// their molecule, or NaN if it could not be found.
+double Solver::error_of(const AllOrders& result, const Recipe& recipe, const MethodErrors& errors,
+                        double screening) const {
+  const double strength = std::min(errors.born, 1.0);
+  double error = recipe.error + result.error() +
+                 (std::isnan(screening) ? 0.2 : 0.03 * std::abs(screening) * strength);
+  if (recipe.method == Method::partial_waves && split_->centres == 1 && split_->has_atoms()) {
+    error += 2 * result.rest_share() * strength;
+  }
+  if (recipe.rescatters && split_->has_atoms() && !problem_.beam.averaged) {
+    error = std::max(error, 1.5 * result.rescattered_share());
+  }
+  return error + (recipe.method == Method::eikonal || result.has_spin() ? 0 : spin_error(errors));
 }
 
 double Solver::improve(std::size_t energy, Rows& rows, std::size_t row,
@@ -251,20 +267,7 @@ double Solver::improve(std::size_t energy, Rows& rows, std::size_t row,
                                       ? patience_for_multiple_scattering
                                       : automatic_patience),
           pulse);
-      const MethodErrors errors = strength_->at(interaction);
-      double error =
-          recipe.error + result->error() +
-          (std::isnan(screening) ? 0.2 : 0.03 * std::abs(screening) * std::min(errors.born, 1.0));
-      if (recipe.method == Method::partial_waves && split_->centres == 1 && split_->has_atoms()) {
-        error += 2 * result->rest_share() * std::min(errors.born, 1.0);
-      }
-      if (recipe.rescatters && split_->has_atoms() && !problem_.beam.averaged) {
-        error = std::max(error, 1.5 * result->rescattered_share());
-      }
-      if (automatic && recipe.method != Method::eikonal && !result->has_spin() &&
-          problem_.beam.particle.relativistic && !problem_.beam.particle.is_light()) {
-        error += errors.spin;
-      }
+      const double error = error_of(*result, recipe, strength_->at(interaction), screening);
       if (std::isinf(result->error())) {
         totals.message = "the Lippmann–Schwinger solve did not converge; loosen solver.accuracy";
       }

@@ -45,6 +45,9 @@ class Solver {
                                      const MethodErrors& errors) const;
   Recipe lippmann_schwinger(const Interaction& interaction);
   SplitField& field_for(const Recipe& recipe);
+  [[nodiscard]] double spin_error(const MethodErrors& errors) const;
+  [[nodiscard]] double error_of(const AllOrders& result, const Recipe& recipe,
+                                const MethodErrors& errors, double screening) const;
   /// Returns the part of the method error that comes from lattices, rules and radial steps.
   double improve(std::size_t energy, Rows& rows, std::size_t row,
                  const std::function<void()>& pulse);
@@ -56,6 +59,7 @@ class Solver {
   std::optional<Strength> strength_;
   std::vector<std::vector<Recipe>> plans_;
   double solve_bytes_ = 0;
+  bool has_slow_energies_ = false;
   Backend* backend_ = nullptr;
   std::optional<SplitField> field_;
   std::optional<SplitField> fitted_field_;  ///< for the grid of a single atom

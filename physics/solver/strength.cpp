@@ -254,10 +254,10 @@ MethodErrors Strength::at(const Interaction& interaction) const {
     const double share = std::sqrt(weight / (weight + total));
     errors.overlap = std::max(errors.overlap, phase + refraction + 2 * share * errors.born);
   }
-  const double eta = std::abs(to_phase * fourier_.target().net_charge);
+  const double coulomb = interaction.coulomb_error(fourier_.target().net_charge);
   // With one orientation, atoms also focus the wave on each other, which an average evens out.
-  errors.born += (overlaps_.size() == 1 ? 2 : 1) * errors.overlap + eta * eta;
-  errors.eikonal += of_grid.eikonal + eta * eta;
+  errors.born += (overlaps_.size() == 1 ? 2 : 1) * errors.overlap + coulomb;
+  errors.eikonal += of_grid.eikonal + coulomb;
 
   errors.spin = transfer / std::pow(2 * interaction.wave.mass * units::speed_of_light, 2);
   errors.exchange = -interaction.exchange_per_density() * elastic / (2 * pi);

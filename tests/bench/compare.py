@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from workloads import WORKLOADS, direct_sum, phases, relative_error, shell_points
+from workloads import WORKLOADS, direct_sum, phases, relative_error, ring_points
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support import BUILD
@@ -27,7 +27,7 @@ class Timing:
     name: str
     seconds: float
     error: float
-    shells: tuple = ()
+    rings: tuple = ()
 
 
 def median_seconds(work, give_up_above):
@@ -99,14 +99,14 @@ def gpu_peers(modes, q, out, tolerance):
             break
 
 
-def fastest_peer(device, grid, work, shells):
+def fastest_peer(device, grid, work, rings):
     if device == "gpu":
         import cupy as xp
     else:
         xp = np
     to_host = getattr(xp, "asnumpy", np.asarray)
     real, complex_ = ("float32", "complex64") if work.is_single else ("float64", "complex128")
-    q = xp.asarray(shell_points(*shells)) if shells else phases(xp, work)
+    q = xp.asarray(ring_points(rings)) if rings else phases(xp, work)
     picked = xp.asarray(np.random.default_rng(3).integers(len(q[0]), size=400))
     exact = direct_sum(grid, [to_host(part[picked]) for part in q])
     q = [part.astype(real) for part in q]
@@ -142,8 +142,7 @@ def engine(device, grid, work, tolerances):
         values = np.array(reply["values"])[:, 3:] @ [1, 1j]
         name = f"{reply['plan']}; {1 - reply['interpolation'] / reply['seconds']:.0%} FFT"
         name += f"; table {reply['table']}" if reply.get("table") else ""
-        shells = (reply["shells"], reply["points"]) if "shells" in reply else ()
-        yield Timing(name, reply["seconds"], relative_error(values, exact), shells)
+        yield Timing(name, reply["seconds"], relative_error(values, exact), reply.get("rings", ()))
 
 
 def compare(device, name):
@@ -152,9 +151,9 @@ def compare(device, name):
     grid = work.grid()
     tolerances = work.tolerance * np.array([1, 0.3, 3, 9] + [25, 60] * work.is_single)
     ours = list(engine(device, grid, work, tolerances))
-    peer = fastest_peer(device, grid, work, ours[0].shells)
+    peer = fastest_peer(device, grid, work, ours[0].rings)
     # A looser average has fewer points, so it would no longer be the peer's table.
-    fair = [t for t in (ours[:2] if ours[0].shells else ours) if t.error <= peer.error]
+    fair = [t for t in (ours[:2] if ours[0].rings else ours) if t.error <= peer.error]
     cells = [name, f"{1e3 * peer.seconds:.4g}", f"{peer.error:.1e}"]
     for t in ours[0], min(fair, key=lambda t: t.seconds, default=Timing("", np.nan, np.nan)):
         cells += [f"{1e3 * t.seconds:.4g}", f"{t.error:.1e}", f"{peer.seconds / t.seconds:.1f}×"]

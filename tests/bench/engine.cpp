@@ -124,9 +124,7 @@ class Benchmark {
                       plan_spectrum(grid_.lattice, real, reach, work, accuracy()));
     Evaluator evaluator(*backend_, fourier, &spectrum);
     if (averaged) {
-      time(spectrum, [&] { AverageTable(fourier, problem_).integrate(evaluator, spans, [](double) {}); });
-      std::cout << fmt::format(R"("shells": {}, "points": {}, )", shells.shells_on_grid(),
-                               work.ring_points);
+      time_shells(spectrum, DirectionRule(fourier, problem_).nodes(shells.shells()).rings);
     } else {
       std::vector<Integrals> unused(spans.size());
       const auto steps =
@@ -147,6 +145,22 @@ class Benchmark {
     backend_->interpolate(spectrum.view(), on_device.view(0, wavenumbers_.size()), values.data(),
                           power.data());
     print_values(rings, values.to_host());
+  }
+
+  void time_shells(Spectrum& spectrum, const RingSet& rings) const {
+    DeviceRings on_device(*backend_, rings);
+    const RingView view = on_device.view(0, rings.rings().size());
+    const Buffer<double> power(*backend_, rings.rings().size());
+    time(spectrum, [&] {
+      backend_->interpolate(spectrum.view(), view, nullptr, power.data());
+      std::ignore = power.to_host();
+    });
+    std::vector<std::string> rows;
+    for (const Ring& ring : rings.rings()) {
+      rows.push_back(
+          fmt::format("[{}, {}, {}]", ring.circle.along, ring.circle.radius, ring.count));
+    }
+    std::cout << fmt::format(R"("rings": [{}], )", fmt::join(rows, ", "));
   }
 
   static std::string describe(const WindowDesign& design) {

@@ -24,6 +24,8 @@ def seconds(work, repeats=5):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
+        if sum(times) > 4:
+            break
     return statistics.median(times)
 
 

@@ -54,18 +54,13 @@ WORKLOADS = {
 }
 
 
-def shell_points(shells, points):
-    """Half-spheres of q up to π, by Gauss's rule and even azimuths, with about that many points."""
-    sizes = np.pi * (np.arange(shells) + 0.5) / shells
-    density = np.sqrt(2 * np.pi * points / (sizes**2).sum())
-    rings = []
-    for q in sizes:
-        cosines = np.polynomial.legendre.leggauss(2 + 2 * int(density * q / 4))[0]
-        for cosine in cosines[cosines < 0]:
-            radius = q * np.sqrt(1 - cosine**2)
-            phi = np.linspace(0, 2 * np.pi, 1 + int(density * radius), endpoint=False)
-            rings.append([radius * np.cos(phi), radius * np.sin(phi), q * cosine + 0 * phi])
-    return np.concatenate(rings, axis=1)
+def ring_points(rings):
+    """Even azimuths on rings about z, each given as its height, its radius and its count."""
+    parts = []
+    for along, radius, count in rings:
+        phi = 2 * np.pi * (np.arange(count) + 0.5) / count
+        parts.append([radius * np.cos(phi), radius * np.sin(phi), np.full(count, along)])
+    return np.concatenate(parts, axis=1)
 
 
 def phases(xp, work):
