@@ -40,7 +40,8 @@ constexpr auto options = std::to_array<Option>({
     {"target.mass", problem, "infinite", "MASS",
      "A finite one gives the reduced mass, and angles in the centre-of-mass frame."},
     {"parameters.*", target, "", "NUMBER",
-     "A named number for formulas. Names are case-sensitive."},
+     "A named number for formulas. Letter case matters only between names that differ by it "
+     "alone."},
     {"grid.points", target, "", "N [N N]",
      "Nodes along each axis for a formula in x, y or z. Chosen to meet solver.accuracy if absent."},
     {"grid.spacing", target, "", "LENGTH [LENGTH LENGTH]",

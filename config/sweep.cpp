@@ -87,6 +87,16 @@ Axis axis_of(const std::string& key, const std::vector<Setting>& values) {
   return axis;
 }
 
+/// Quotes around a whole list say nothing, unless they keep a path or a vector together.
+Setting unquoted(const Setting& list) {
+  const Option& option =
+      *find_option(list.key.substr(list.key.starts_with(prefix) ? prefix.size() : 0));
+  const bool is_vector = option.form.find(' ') != std::string::npos;
+  return option.is_path() || (is_vector && list.text.find('(') == std::string::npos)
+             ? list
+             : list.with_text(list.value());
+}
+
 void require_few_points(const Setting& sweep, std::size_t points) {
   if (points > longest_list) {
     sweep.refuse(fmt::format("a sweep may have at most {} points, and this one has {}; split it",
@@ -114,8 +124,13 @@ Sweep::Sweep(Settings settings, bool has_array) : first_(std::move(settings)) {
   std::size_t points = 1;  // counted before any range is written out
   for (const Setting& setting : first_.all()) {
     if (setting.key.starts_with(prefix) && !setting.key.starts_with("sweep.target.formula")) {
-      require_few_points(setting, points *= list_length(setting));
+      require_few_points(setting, points *= list_length(unquoted(setting)));
     }
+  }
+  if (const Setting* energies = first_.one_of_rivals("beam.energy");
+      energies != nullptr && points * list_length(unquoted(*energies)) > most_rows) {
+    energies->refuse(
+        fmt::format("sweep points times energies may be at most {}; split the sweep", most_rows));
   }
   for (const Setting& setting : std::vector(first_.all())) {
     if (setting.key.starts_with(prefix)) {
@@ -125,11 +140,6 @@ Sweep::Sweep(Settings settings, bool has_array) : first_(std::move(settings)) {
   context_ = {has_array, varies("beam.particle") || varies("beam.mass") ||
                              varies("beam.kinematics") || varies("target.mass")};
   const Config first = at(0);
-  if (const std::size_t rows = size() * first.problem.beam.energies.size(); rows > most_rows) {
-    sweeps_.back().refuse(
-        fmt::format("sweep points times energies may be at most {}, and are {}; split the sweep",
-                    most_rows, rows));
-  }
   std::size_t stride = size();
   for (const Axis& axis : axes_) {
     stride /= axis.size();
@@ -169,7 +179,7 @@ void Sweep::add_axis(const Setting& sweep) {
       values.push_back(list.with_text(in_quotes(file.string())));
     }
   } else {
-    values = list.key.starts_with("target.formula") ? list.items() : expand_list(list);
+    values = list.key.starts_with("target.formula") ? list.items() : expand_list(unquoted(list));
     axes_.push_back(axis_of(list.key, values));
   }
   require_few_points(sweep, size());

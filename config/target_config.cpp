@@ -5,16 +5,21 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <limits>
+#include <set>
 
 #include "config/quantity.hpp"
-#include "physics/core/grid.hpp"
 #include "config/schema.hpp"
+#include "physics/core/grid.hpp"
 
 namespace scatterborn {
 namespace {
 
 constexpr std::uint64_t most_points = 4096;
 constexpr std::size_t longest_formula = 4000;
+
+bool is_reserved(const std::string& name) {
+  return name == "x" || name == "y" || name == "z" || name == "r" || name == "pi";
+}
 
 std::array<double, 3> per_axis(const Setting& setting, Dimension dimension) {
   const std::vector<double> values = read_vector(setting, dimension);
@@ -31,10 +36,11 @@ void read_grid(const Settings& settings, TargetConfig& target) {
     std::ranges::transform(values, target.points.emplace().begin(), [&](double count) {
       return static_cast<int>(
           read_whole_number(setting->with_text(fmt::format("{}", count)), 2, most_points));
- });
- if (values[0] * values[1] * values[2] > Lattice::most_nodes) {
-   setting->refuse(fmt::format("a grid may have at most {:.0e} points; use fewer", Lattice::most_nodes));
- }
+    });
+    if (values[0] * values[1] * values[2] > Lattice::most_nodes) {
+      setting->refuse(
+          fmt::format("a grid may have at most {:.0e} points; use fewer", Lattice::most_nodes));
+    }
   }
   if (const Setting* setting = settings.given("grid.spacing")) {
     target.spacing = per_axis(*setting, Dimension::length);
@@ -48,6 +54,26 @@ void read_grid(const Settings& settings, TargetConfig& target) {
   }
 }
 
+/// A parameter that no formula names takes the letter case of the one undefined name like it.
+void match_letter_case(TargetConfig& target) {
+  const std::string text = target.formula.value_or(Expression{}).text + ' ' +
+                           target.formula_imag.value_or(Expression{}).text;
+  std::set<std::string> names;
+  boost::split(names, text, !(boost::is_alnum() || boost::is_any_of("_")));
+  for (const auto& [given, value] : std::map(target.parameters)) {
+    std::vector<std::string> alike;
+    for (const std::string& name : names) {
+      if (boost::iequals(name, given)) {
+        alike.push_back(name);
+      }
+    }
+    if (alike.size() == 1 && !is_reserved(alike[0]) &&
+        target.parameters.try_emplace(alike[0], value).second) {
+      target.parameters.erase(given);
+    }
+  }
+}
+
 void read_formulas(const Settings& settings, TargetConfig& target) {
   const auto expression = [&](std::string_view key) -> std::optional<Expression> {
     const Setting* setting = settings.given(key);
@@ -55,9 +81,12 @@ void read_formulas(const Settings& settings, TargetConfig& target) {
       return std::nullopt;
     }
     if (setting->text.size() > longest_formula) {
- setting->refuse(fmt::format("a formula may have at most {} characters; shorten it with [parameters], or give the values as a file", longest_formula));
- }
- return Expression{boost::replace_all_copy(setting->value(), "**", "^"), setting->place()};
+      setting->refuse(
+          fmt::format("a formula may have at most {} characters; shorten it with [parameters], or "
+                      "give the values as a file",
+                      longest_formula));
+    }
+    return Expression{boost::replace_all_copy(setting->value(), "**", "^"), setting->place()};
   };
   target.formula = expression("target.formula");
   target.formula_imag = expression("target.formula_imag");
@@ -66,7 +95,7 @@ void read_formulas(const Settings& settings, TargetConfig& target) {
       const std::string name = setting.key.substr(prefix.size());
       const bool is_name = boost::all(name, boost::is_alnum() || boost::is_any_of("_")) &&
                            !boost::is_digit()(name.front());
-      if (!is_name || name == "x" || name == "y" || name == "z" || name == "r" || name == "pi") {
+      if (!is_name || is_reserved(name)) {
         setting.refuse(
             "rename it: a parameter has letters, digits and _, and is not x, y, z, r or pi");
       }
@@ -113,6 +142,7 @@ TargetConfig read_target(const Settings& settings, bool has_array) {
   TargetConfig target;
   const Setting* source = settings.one_of_rivals("target.file");
   read_formulas(settings, target);
+  match_letter_case(target);
   read_grid(settings, target);
   if (has_array) {
     settings.refuse_unused({"target.file", "target.dataset", "target.formula",

@@ -3,11 +3,16 @@
 #include <cuda_runtime.h>
 #include <cufft.h>
 
-#include <new>
 #include <stdexcept>
 #include <string>
 
 namespace scatterborn::gpu {
+
+[[noreturn]] inline void run_out_of_memory() {
+  throw std::runtime_error(
+      "the GPU ran out of memory; free it or set solver.device = cpu, then run the same command "
+      "again");
+}
 
 inline void check(cudaError_t status) {
   if (status == cudaSuccess) {
@@ -15,14 +20,14 @@ inline void check(cudaError_t status) {
   }
   cudaGetLastError();  // or the next launch would report it again
   if (status == cudaErrorMemoryAllocation) {
-    throw std::bad_alloc();
+    run_out_of_memory();
   }
   throw std::runtime_error(std::string("CUDA failed: ") + cudaGetErrorString(status));
 }
 
 inline void check(cufftResult status) {
   if (status == CUFFT_ALLOC_FAILED) {
-    throw std::bad_alloc();
+    run_out_of_memory();
   }
   if (status != CUFFT_SUCCESS) {
     throw std::runtime_error("cuFFT failed with status " + std::to_string(status));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "app/io/row_checksum.hpp"
 #include "physics/core/error.hpp"
 
 namespace scatterborn {
@@ -50,9 +51,10 @@ void ResultReader::guarded(const Work& work) const {
   try {
     work();
   } catch (const hdf5::Error& error) {
-    throw InputError(fmt::format(
-        "{} is damaged or is not a scatterborn result ({}); check the name, or compute it again",
-        path_.string(), error.what()));
+    throw InputError(
+        fmt::format("{} is damaged or is not a scatterborn result ({}); check the name, or remove "
+                    "it and compute it again",
+                    path_.string(), error.what()));
   }
 }
 
@@ -148,6 +150,7 @@ void ResultReader::for_each_run(bool with_maps, const Visit& visit) const {
   const std::size_t all_rows = header_.rows();
   const std::size_t per_read = std::clamp<std::size_t>(
       values_per_read / (with_maps ? points_of(header_.angles) : 1), 1, rows_per_read);
+  RowChecksum checksum;
   Rows block;
   Rows rows;
   std::size_t block_first = 0;
@@ -157,6 +160,9 @@ void ResultReader::for_each_run(bool with_maps, const Visit& visit) const {
       if (row == block_first + block.totals.size()) {
         block_first = row;
         guarded([&] { read(row, std::min(per_read, all_rows - row), with_maps, block); });
+        if (with_maps && header_.shard) {
+          checksum.add(row, block);
+        }
       }
       const std::size_t size = block.totals.size();
       const std::size_t first = row - block_first;
@@ -172,6 +178,12 @@ void ResultReader::for_each_run(bool with_maps, const Visit& visit) const {
       run = {run.point, run.first_energy + count, run.count - count};
     }
   }
+  guarded([&] {
+    if (with_maps && header_.shard &&
+        checksum.value() != file_.open("entry").number("shard_checksum")) {
+      throw hdf5::Error("its numbers have changed since they were written");
+    }
+  });
 }
 
 }  // namespace scatterborn

@@ -51,7 +51,8 @@ ResultWriter::ResultWriter(const std::filesystem::path& file, const ResultHeader
       leading_(header.shard ? 1 : header.sweep.size() + 1),
       extra_(header.extra),
       wavenumber_varies_(header.wavenumbers.empty()),
-      durable_(durable) {
+      durable_(durable),
+      checksum_(header.shard ? std::optional(RowChecksum()) : std::nullopt) {
   std::filesystem::remove(atomic_.draft());
   const double bytes = static_cast<double>(header.rows()) *
                        static_cast<double>(points_of(header.angles)) * bytes_per_point(extra_);
@@ -181,6 +182,9 @@ void ResultWriter::flush() {
 }
 
 void ResultWriter::write(std::size_t first_row, const Rows& rows) {
+  if (checksum_) {
+    checksum_->add(first_row, rows);
+  }
   guarded([&] {
     if (first_row != pending_first_ + pending_.totals.size() ||
         pending_.totals.size() >= gathered_rows ||
@@ -208,7 +212,8 @@ void ResultWriter::finish(const ResultHeader& header) {
     for (const auto& [name, member] : header_attributes) {
       entry_.set(name, header.*member);
     }
-    if (header.shard) {
+    if (header.shard && checksum_) {
+      entry_.set("shard_checksum", checksum_->value());
       entry_.set("shard_index", static_cast<long>(header.shard->index));
       entry_.set("shard_count", static_cast<long>(header.shard->count));
     }

@@ -5,6 +5,7 @@
 #include "app/io/files.hpp"
 #include "app/io/hdf5.hpp"
 #include "app/io/result_layout.hpp"
+#include "app/io/row_checksum.hpp"
 
 namespace scatterborn {
 
@@ -51,6 +52,7 @@ class ResultWriter {
   Extra extra_;
   bool wavenumber_varies_;
   bool durable_;
+  std::optional<RowChecksum> checksum_;  ///< of a part
   Rows pending_;  ///< small writes are gathered, since each costs as much as a large one
   std::size_t pending_first_ = 0;
 };

@@ -84,12 +84,14 @@ void check_formulas(const TargetConfig& config, const std::vector<Setting>& must
     if (const auto source = source_of(expression, config)) {
       const Formula formula(*source);
       std::erase_if(unused, [&](const Setting& s) {
-        return formula.uses(s.key.substr(s.key.find('.') + 1));
+        const std::string name = s.key.substr(s.key.find('.') + 1);
+        return formula.uses(name) ||
+               !config.parameters.contains(name);  // renamed to match a formula
       });
     }
   }
   if (!unused.empty()) {
-    unused.front().refuse("no formula uses this parameter; check its spelling and its letter case");
+    unused.front().refuse("no formula uses this parameter; check its spelling");
   }
 }
 

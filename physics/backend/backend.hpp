@@ -40,7 +40,7 @@ class Backend {
   /// Whether it takes transforms and spectra in single precision.
   [[nodiscard]] virtual bool has_single_precision() const = 0;
 
-  /// Throws std::bad_alloc when the device is full.
+  /// Throws when the device is full.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
   virtual void upload(void* device, const void* host, std::size_t bytes) = 0;

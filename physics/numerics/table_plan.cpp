@@ -69,7 +69,7 @@ std::optional<TablePlan> lay_out(const Lattice& grid, Vec3 axis, const MapRings&
     return std::nullopt;
   }
   TablePlan plan{.design = WindowDesign::narrowest(upsampling, error), .limit = maps.limit};
-  plan.filter = plan.design.filter(error / 3);
+  plan.filter = plan.design.filter(error / 10);
   const int width = plan.design.width();
   const auto half = static_cast<int>(plan.filter.size() / 2);
   const auto steps = [&](double half_width, double low, double high) {
@@ -130,9 +130,9 @@ MapPlan plan_maps(const Lattice& lattice, bool real, const Reach& reach, const M
   });
   MapPlan best{plan_spectrum(lattice, real, reach, direct, accuracy)};
 
-  // The two windows of the table take half of the squared error, and the spectrum the other half.
-  const double error = accuracy.tolerance / 2;
-  accuracy.tolerance *= std::sqrt(0.5);
+  // Near q = 0 the errors of the table and of the spectrum may have one sign, so they are added.
+  const double error = 0.45 * accuracy.tolerance;
+  accuracy.tolerance *= 0.55;
   for (const double upsampling : {2.0, 2.5, 3.0, 4.0}) {
     auto table = bounds.count < 1000
                      ? std::nullopt

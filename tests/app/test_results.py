@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -7,6 +8,7 @@ import numpy as np
 import xarray as xr
 from support import (
     BARE,
+    REFERENCE,
     YUKAWA,
     assert_identical,
     command,
@@ -105,6 +107,25 @@ def test_a_result_of_a_later_format_is_refused():
     with h5py.File("later.h5", "r+") as file:
         file.attrs["format_version"] = 99
     assert "version 99" in command("inspect", "later.h5", status=2).stderr
+
+
+def test_the_first_format_opens_whole():
+    """The file must never be written again. Its config is inside it."""
+    import scatterborn
+
+    shutil.copy(REFERENCE / "format-1.h5", "old.h5")
+    stored, loaded = read("old.h5"), scatterborn.load("old.h5")
+    for name, values in stored.items():
+        np.testing.assert_array_equal(loaded[name], values, err_msg=name)
+    k, a = stored["wavenumber"], stored["parameters.a"][:, None]
+    exact = 16 * np.pi * 0.4**2 * a**4 / (1 + 4 * k**2 * a**2)
+    np.testing.assert_allclose(loaded["sigma_elastic"], exact, rtol=1e-3)
+
+    assert json.loads(command("inspect", "old.h5", "--json").stdout)["rows"]["done"] == 4
+    command("export", "old.h5", "--format", "csv")
+    with open("old.csv") as file:
+        found = [float(row["amplitude_real [bohr]"]) for row in csv.DictReader(file)]
+    np.testing.assert_array_equal(found, stored["amplitude_real"].ravel())
 
 
 def test_results_repeat_bit_for_bit_and_agree_across_threads_and_devices(device):

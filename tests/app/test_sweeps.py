@@ -1,15 +1,10 @@
-import random
-import resource
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import (
     BARE,
-    PROGRAM,
+    GRIDDED,
     YUKAWA,
     assert_identical,
     command,
@@ -19,33 +14,6 @@ from support import (
     run,
     write_config,
 )
-
-GRIDDED = YUKAWA | {
-    "target.formula": "V0 * exp(-(x^2 + 2 * y^2 + z^2) / a^2)",
-    "grid.points": 24,
-    "grid.spacing": "0.35 bohr",
-    "beam.energy": "20 eV, 50 eV, 100 eV",
-    "angles.theta": "linear(0 deg, 180 deg, 13)",
-    "angles.phi": "0 deg, 90 deg",
-}
-LONG = GRIDDED | {"sweep.parameters.a": "linear(0.9, 1.1, 100)", "angles.samples": 4096}
-
-
-def start(config):
-    return subprocess.Popen([PROGRAM, "run", config, "--quiet"], stderr=subprocess.PIPE, text=True)
-
-
-def checkpoint_size():
-    try:
-        return Path("job.h5.checkpoint").stat().st_size
-    except FileNotFoundError:
-        return 0
-
-
-def wait_for_progress(process):
-    before = checkpoint_size()
-    while process.poll() is None and checkpoint_size() <= before:
-        time.sleep(0.001)
 
 
 def test_each_point_equals_its_own_run(device):
@@ -83,53 +51,6 @@ def test_a_failed_point_is_recorded_and_the_rest_go_on():
         command("run", "job.ini", "--shard", f"{index}/2")
     command("merge", *Path().glob("job.part-*"), "--output", "merged.h5", status=4)
     assert_identical(read("merged.h5"), result)
-
-
-def test_a_sweep_killed_at_random_moments_equals_an_uninterrupted_one():
-    expected = run(LONG)
-    Path("job.h5").unlink()
-    chance, kills = random.Random(0), 0
-    while not Path("job.h5").exists():
-        process = start("job.ini")
-        if kills % 3:
-            wait_for_progress(process)
-        time.sleep(0.05 * chance.random())
-        process.send_signal(chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM]))
-        process.communicate()
-        kills += 1
-        if Path("job.h5.partial").exists() and checkpoint_size() < 50000:
-            command("inspect", "job.h5.partial", status=2)
-    assert kills > 1
-    assert_identical(read("job.h5"), expected)
-
-
-def test_a_full_disk_and_a_torn_checkpoint_lose_no_finished_work():
-    expected = run(LONG)
-    Path("job.h5").unlink()
-    reply = command(
-        "run",
-        "job.ini",
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (90000, 90000)),
-    )
-    assert "run the same command again" in reply.stderr
-    assert {path.name for path in Path().iterdir()} == {"job.ini", "job.h5.checkpoint"}
-    assert "another config" in command("run", "job.ini", "--angles.seed", 1, status=2).stderr
-
-    with open("job.h5.checkpoint", "r+b") as file:
-        file.seek(60000)
-        file.write(b"\xff" * 9)
-    assert "Resuming" in command("run", "job.ini").stderr
-    assert_identical(read("job.h5"), expected)
-    assert not Path("job.h5.checkpoint").exists()
-
-
-def test_two_runs_cannot_share_an_output():
-    process = start(write_config(LONG | {"angles.samples": 1e6}))
-    wait_for_progress(process)
-    assert "another run is writing" in command("run", "job.ini", status=2).stderr
-    process.send_signal(signal.SIGINT)
-    assert "interrupted" in process.communicate()[1]
 
 
 @pytest.mark.parametrize(

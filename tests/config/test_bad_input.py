@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -11,6 +12,7 @@ from support import (
     BARE,
     BUILD,
     EXAMPLES,
+    REFERENCE,
     ROOT,
     WATER,
     YUKAWA,
@@ -74,7 +76,7 @@ def test_a_repeated_key_names_both_lines():
         (lambda text: text[: len(text) // 2], ["well.cube:", "truncated"]),
         (lambda text: text[:-5], ["well.cube:582", "truncated"]),
         (lambda text: text[:60], ["truncated"]),
-        (lambda text: "", ["truncated"]),
+        (lambda text: "", ["well.cube:1", "empty"]),
         (lambda text: text + "1.0\n", ["well.cube:583", "more after"]),
         (lambda text: text[:-19] + "NaN\n", ["well.cube:582", "NaN"]),
         (lambda text: text[:-19] + "*****\n", ["well.cube:582", "not a number"]),
@@ -133,6 +135,47 @@ def test_a_config_as_people_type_it_gives_the_clean_result():
     )
     command("run", "wörk.ini")
     assert_identical(read("wörk.h5"), clean)
+
+
+@pytest.mark.parametrize(
+    "retype",
+    [
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace("-", "\u2212"),
+        lambda text: re.sub("= (.*)", '= "\\1"', text),
+        lambda text: re.sub("= (.*)", "= \u201c\\1\u201d", text),
+        lambda text: re.sub("(?m)^[^=\n]*", lambda key: key[0].swapcase(), text),
+    ],
+)
+def test_a_config_from_another_editor_gives_the_clean_result(retype):
+    keys = YUKAWA | {
+        "beam.direction": "(0, 0, -1)",
+        "sweep.beam.kinematics": "relativistic, nonrelativistic",
+    }
+    clean = run(keys | {"sweep.angles.maximum": "linear(1 rad, 2 rad, 2)"})
+    Path("other.ini").write_bytes(retype(Path("job.ini").read_text()).encode())
+    command("run", "other.ini")
+    assert_identical(read("other.h5"), clean)
+
+
+def test_parameters_that_differ_in_letter_case_stay_apart():
+    keys = YUKAWA | {"target.formula": "V0 * exp(-r / a) / r + 0 * A"}
+    assert "'A' is not known" in refusal(keys)
+    assert_identical(run(keys | {"parameters.A": 5}), run(YUKAWA))
+
+
+@pytest.mark.parametrize("name", ["clean.cube", "clean.dx", "end_plane.xsf", "CHGCAR_clean"])
+def test_carriage_returns_alone_end_lines_too(name):
+    clean = REFERENCE / "quirks" / name
+    Path(name).write_bytes(clean.read_bytes().replace(b"\n", b"\r"))
+    assert command("inspect", name, "--json").stdout == command("inspect", clean, "--json").stdout
+
+
+@pytest.mark.parametrize("key", ["target.file", "sweep.target.file", "output.file"])
+def test_a_name_that_is_too_long(key):
+    gaussian_cube("well.cube")
+    assert "too long" in refusal(CUBE | {key: 300 * "a"})
 
 
 def test_a_cube_as_programs_write_it_gives_the_clean_result():

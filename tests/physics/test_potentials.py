@@ -181,3 +181,20 @@ def test_a_spherical_part_and_a_gridded_one_add_up(device):
     np.testing.assert_allclose(amplitudes(mixed) - amplitudes(whole), 0, atol=1e-8)
     for name in INTEGRALS:
         np.testing.assert_allclose(mixed[name], whole[name], rtol=1e-7)
+
+
+@pytest.mark.parametrize("tolerance", [1e-4, 1e-8])
+@pytest.mark.parametrize("beam", ["0 0 1", "1 -2 2"])
+def test_a_long_scan_equals_its_energies_one_by_one(device, beam, tolerance):
+    """The scan goes through a table of rings, and at 1e-4 a GPU works in single precision."""
+    gaussian_cube("well.cube")
+    keys = BARE | {"target.file": "well.cube", "beam.direction": beam, "output.amplitudes": "true"}
+    keys |= {"angles.theta": "linear(0 deg, 180 deg, 91)", "solver.device": device}
+    scan = run(keys | {"beam.energy": "linear(1 eV, 300 eV, 300)", "solver.tolerance": tolerance})
+    for energy in (1, 37, 150, 300):
+        alone = run(keys | {"beam.energy": f"{energy} eV", "solver.tolerance": 1e-12})
+        found, exact = amplitudes(scan)[energy - 1], amplitudes(alone)[0]
+        np.testing.assert_allclose(found, exact, rtol=0, atol=tolerance * np.nanmax(abs(exact)))
+        apart = abs(scan["dsigma_domega"][energy - 1] - alone["dsigma_domega"][0])
+        assert not (apart > scan["dsigma_domega_errors"][energy - 1]).any()
+    assert np.isnan(exact).any()

@@ -29,6 +29,14 @@ YUKAWA = {
     "beam.energy": "100 eV, 1 keV",
     "solver.method": "born",
 }
+GRIDDED = YUKAWA | {
+    "target.formula": "V0 * exp(-(x^2 + 2 * y^2 + z^2) / a^2)",
+    "grid.points": 24,
+    "grid.spacing": "0.35 bohr",
+    "beam.energy": "20 eV, 50 eV, 100 eV",
+    "angles.theta": "linear(0 deg, 180 deg, 13)",
+    "angles.phi": "0 deg, 90 deg",
+}
 BARE = {"target.quantity": "potential-energy", "target.unit": "hartree", "solver.method": "born"}
 
 

@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
 
 #include "physics/core/error.hpp"
-#include "physics/core/text.hpp"
 #include "physics/core/parallel.hpp"
+#include "physics/core/text.hpp"
 
 namespace scatterborn {
 namespace {
@@ -30,9 +31,11 @@ bool is_sign(char c) { return c == '-' || c == '+'; }
 
 TextScanner::TextScanner(std::filesystem::path file)
     : source_(std::move(file)), buffer_(block_size + 8), next_(buffer_.data()), end_(next_) {
-  refill();
- line_end_ = line_end_of({next_, end_});
- if (constexpr std::string_view mark = "\uFEFF"; std::string_view(next_, end_).starts_with(mark)) {
+  if (!refill()) {
+    refuse("the file is empty; copy or write it again");
+  }
+  line_end_ = line_end_of({next_, end_});
+  if (constexpr std::string_view mark = "\uFEFF"; std::string_view(next_, end_).starts_with(mark)) {
     next_ += mark.size();
   }
 }
@@ -64,7 +67,8 @@ int TextScanner::whole(double number, std::string_view what) const {
   if (number != std::round(number) || std::abs(number) > 1e6) {
     refuse_last_line(fmt::format(
         "{:.9g} cannot be {}, which is a whole number up to a million; check the format of the "
-        "file, and that its atom count is right", number, what));
+        "file, and that its atom count is right",
+        number, what));
   }
   return static_cast<int>(number);
 }
@@ -82,19 +86,22 @@ std::string TextScanner::line(std::string_view what) {
   std::string text(next_, stop);
   next_ = std::min(stop + 1, end_);
   last_line_ = line_++;
+  boost::replace_all(text, "\u00A0", " ");  // a no-break space, as from a web page
   text.erase(text.find_last_not_of(" \t\r") + 1);
   return text;
 }
 
 bool TextScanner::at_end() {
   for (int refills = 0;; ++refills) {
- for (; is_blank(*next_); ++next_) {
- line_ += static_cast<long>(*next_ == line_end_);
+    for (; is_blank(*next_); ++next_) {
+      line_ += static_cast<long>(*next_ == line_end_);
     }
     if (end_ - next_ >= longest_number || exhausted_) {
       return next_ == end_;
- }
- if (refills > 32) { refuse("over 16 MB of blanks follow each other; check that it is the right file"); }
+    }
+    if (refills > 32) {
+      refuse("over 16 MB of blanks follow each other; check that it is the right file");
+    }
     refill();
   }
 }
@@ -108,7 +115,9 @@ std::vector<double> TextScanner::line_of_numbers(std::size_t least, std::string_
   while (!at_end() && line_ == start &&
          (numbers.size() < least || is_digit(*next_) || is_sign(*next_))) {
     numbers.push_back(parse_number());
- if (numbers.size() > 1000) { refuse(fmt::format("expected {}, but the line goes on and on; check the header", what)); }
+    if (numbers.size() > 1000) {
+      refuse(fmt::format("expected {}, but the line goes on and on; check the header", what));
+    }
   }
   if (!std::ranges::all_of(numbers, [](double x) { return std::abs(x) < 1e15; })) {
     refuse_last_line(fmt::format("a number for {} is not finite; write the file again", what));
@@ -132,7 +141,8 @@ std::size_t TextScanner::take_plain_numbers(std::span<double> values) {
     cuts.push_back(std::find_if(start, start + longest_number, is_blank));
   }
   pieces_.resize(cuts.size() - 1);
-  parallel_for(pieces_.size(), [&](std::size_t i) { pieces_[i].parse(cuts[i], cuts[i + 1], line_end_); });
+  parallel_for(pieces_.size(),
+               [&](std::size_t i) { pieces_[i].parse(cuts[i], cuts[i + 1], line_end_); });
   std::size_t count = 0;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
     const Piece& piece = pieces_[i];
