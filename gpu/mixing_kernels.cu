@@ -5,17 +5,12 @@
 #include "gpu/interpolation.cuh"
 #include "gpu/kernels.cuh"
 
-#ifndef GROUPS
-#define GROUPS 8
-#define POINTS 2
-#define BLOCKS 2
-#endif
 namespace scatterborn::gpu {
 namespace {
 
-constexpr int groups_per_block = GROUPS;
+constexpr int groups_per_block = 8;
 constexpr int members = MixedRings::size;
-constexpr int points_per_thread = POINTS;
+constexpr int points_per_thread = 2;
 constexpr int stretch = points_per_thread * warp_size;
 constexpr int most_taps = 48;
 
@@ -35,7 +30,7 @@ __device__ __forceinline__ void add_weighted(Tile& tile, const double* weights,
 /// the source, and find each other's reads in the cache. `Taps` is the inner count, or zero for
 /// any.
 template <int Taps>
-__global__ void __launch_bounds__(groups_per_block* warp_size, BLOCKS)
+__global__ void __launch_bounds__(groups_per_block* warp_size, 2)
     mix_groups(const __grid_constant__ RingMixing job) {
   __shared__ __align__(16) double shared[groups_per_block][most_taps * members];
   const auto index = static_cast<int>(blockIdx.x * groups_per_block + threadIdx.y);

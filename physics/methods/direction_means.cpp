@@ -24,12 +24,13 @@ double DirectionRule::azimuths(double q, double radius) const {
   return band_limited_degree(radius * target_.diameter(q), tolerance_) + 1;
 }
 
-/// Without the grid the mean is a sum over pairs of sites, each as costly as ten points of a ring.
+/// Without the grid the mean is a sum over pairs of sites, each as costly as sixty of a ring's
+/// terms.
 bool DirectionRule::needs_rings(Transfer transfer) const {
   const auto [q, k] = transfer;
   return q < target_.grid_limit() || (directions_ == Directions::ewald_sphere &&
                                       azimuths(q, Circle::on_ewald_sphere(q * q, k).radius) <
-                                          5 * (target_.view().site_count - 8));
+                                          30 * (target_.view().site_count - 8));
 }
 
 double DirectionRule::latitudes(double q) const {
@@ -94,7 +95,7 @@ void DirectionRule::add_work(Workload& work, Transfer transfer, double count) co
   double radius = Circle::on_ewald_sphere(q * q, k).radius;
   if (q >= target_.grid_limit()) {
     const double sites = binned_ ? target_.view().profile_count : target_.view().site_count;
-    work.site_terms += count * sites * (needs_rings(transfer) ? azimuths(q, radius) : 2 * sites);
+    work.site_terms += count * sites * (needs_rings(transfer) ? azimuths(q, radius) : 16 * sites);
     return;
   }
   if (directions_ != Directions::ewald_sphere) {

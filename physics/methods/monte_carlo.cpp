@@ -5,6 +5,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace scatterborn {
 namespace {
@@ -230,6 +231,12 @@ std::vector<Integrals> MonteCarlo::integrate(Evaluator& evaluator, std::span<con
     }
     open.resize(kept);
     spheres.resize(kept);
+    if (wanted_steps_ == 0 && std::has_single_bit(done) && 2.0 * done * replicates > patience_) {
+      for (const std::size_t s : std::exchange(open, {})) {
+        integrals[s] =
+            fallback_->integrate(evaluator, spans.subspan(s, 1), [&](double) { heartbeat(0); })[0];
+      }
+    }
     heartbeat(wanted_steps_ > 0
                   ? static_cast<double>(done) / wanted_steps_
                   : 1 - static_cast<double>(kept) / static_cast<double>(spans.size()));

@@ -4,6 +4,8 @@
 #include "physics/methods/integrator.hpp"
 #include "physics/numerics/sobol.hpp"
 
+#include <memory>
+
 namespace scatterborn {
 
 /// Scores of a batch of spheres over a range of Sobol points, with everything on the backend.
@@ -30,6 +32,12 @@ class MonteCarlo final : public Integrator {
  public:
   MonteCarlo(const FourierTarget& target, const Problem& problem);
 
+  /// Leaves an energy to another integrator once it has taken that many samples in vain.
+  void give_up_after(double samples, std::shared_ptr<Integrator> other) {
+    patience_ = samples;
+    fallback_ = std::move(other);
+  }
+
   [[nodiscard]] Workload workload(std::span<const Span> spans) const override;
   std::vector<Integrals> integrate(Evaluator& evaluator, std::span<const Span> spans,
                                    const Heartbeat& heartbeat) override;
@@ -53,7 +61,9 @@ class MonteCarlo final : public Integrator {
   IntegralSettings settings_;
   double accuracy_;
   std::uint32_t wanted_steps_;  ///< zero if the accuracy decides
-  std::size_t energies_;        ///< of the whole problem, so that batches and shards sum alike
+  std::shared_ptr<Integrator> fallback_;
+  double patience_ = INFINITY;
+  std::size_t energies_;  ///< of the whole problem, so that batches and shards sum alike
 };
 
 }  // namespace scatterborn

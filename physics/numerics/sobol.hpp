@@ -7,9 +7,6 @@
 
 namespace scatterborn {
 
-/// The most points that one replicate can have.
-inline constexpr std::uint32_t most_sobol_points = std::uint32_t{1} << 31U;
-
 struct SobolWork {
   std::vector<SobolNet> nets;
   std::vector<SobolRun> runs;

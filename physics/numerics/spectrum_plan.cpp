@@ -13,6 +13,8 @@ namespace {
 // shows about the same ratios.
 constexpr double fft_value_time = 11e-9;
 constexpr double tap_time = 0.25e-9;
+/// For the first touch of memory.
+constexpr double fresh_byte_time = 0.3e-9;
 
 /// Oversampling beyond the least may use this much memory, or 9 times the grid if that is more.
 constexpr double free_bytes = 400e6;
@@ -56,7 +58,8 @@ double interpolation_time(const SpectrumPlan& plan, Vec3 beam, const Workload& w
   const double width = plan.within.width();
   const double depth = plan.across.width();
   const double in_plane = width * width + 6 * width;
-  const double in_space = 0.7 * depth * width * width + 6 * (width + depth);
+  const double in_space =
+      (depth == width ? 0.7 : 0.8) * depth * width * width + 6 * (width + depth);
   if (!plan.axes.planes_face(beam)) {
     return tap_time * (work.ring_points + work.scattered_points) * in_space;
   }
@@ -129,14 +132,10 @@ SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach
   std::optional<SpectrumPlan> best;
   for (const WindowDesign& across : designs) {
     for (const WindowDesign& within : designs) {
-      if (const char* f = std::getenv("PLAN")) {
-        double a, b;
-        std::sscanf(f, "%lf,%lf", &a, &b);
-        if (across.upsampling() != a || within.upsampling() != b) continue;
-      }  // TUNE
       const double rounding = (accuracy.single ? 6e-8 : 1e-15) * across.magnification() *
                               std::pow(within.magnification(), 2);
-      if (std::hypot(across.error(), std::sqrt(2.0) * within.error(), rounding) > tolerance) {
+      if (std::hypot(across.error(), std::sqrt(2.0) * within.error(), rounding) > tolerance ||
+          across.central_error() + 2 * within.central_error() > tolerance) {
         continue;
       }
       SpectrumPlan plan{{}, {}, across, within};
@@ -154,7 +153,7 @@ SpectrumPlan plan_spectrum(const Lattice& lattice, bool real, const Reach& reach
       plan.single = accuracy.single;
       plan.bytes = transform_bytes(plan.box, real);
       plan.seconds = fft_value_time * transform_work(plan.box, real) +
-                     interpolation_time(plan, reach.axis, workload);
+                     fresh_byte_time * plan.bytes + interpolation_time(plan, reach.axis, workload);
       if (!best || rank(plan) < rank(*best)) {
         best = plan;
       }

@@ -37,6 +37,15 @@ std::pair<double, double> half_widths(const Lattice& lattice, Vec3 axis) {
           std::max(across, lattice.coarsest_spacing())};
 }
 
+constexpr double filter_share = 0.04;
+
+/// What the table's two filters and two windows leave of the tolerance.
+double left_for_spectrum(const WindowDesign& design, double tolerance) {
+  const double squares = tolerance * tolerance - 2 * std::pow(design.error(), 2);
+  return std::min(std::sqrt(std::max(squares, 0.0)), tolerance - 2 * design.central_error()) -
+         2 * filter_share * tolerance;
+}
+
 /// Marks `count` rings, `stride` apart, from each of `firsts` plus `offset` strides.
 RingLattice::Marks runs_from(const std::vector<int>& firsts, std::size_t size, int stride,
                              int offset, int count) {
@@ -59,17 +68,22 @@ std::vector<int> marked(const RingLattice::Marks& marks) {
   return rings;
 }
 
-/// Empty if the table would be too large, or could not meet the error.
+/// Empty if the table would be too large, or could not meet the tolerance.
 std::optional<TablePlan> lay_out(const Lattice& grid, Vec3 axis, const MapRings& maps,
-                                 Bounds bounds, double upsampling, double error) {
+                                 Bounds bounds, double upsampling, double tolerance) {
   const auto [along, across] = half_widths(grid, axis);
   const double inner_rings =
       (1 - bounds.along * upsampling * along / pi) * (1 + bounds.radius * upsampling * across / pi);
   if (inner_rings > bounds.count) {
     return std::nullopt;
   }
-  TablePlan plan{.design = WindowDesign::narrowest(upsampling, error), .limit = maps.limit};
-  plan.filter = plan.design.filter(error / 10);
+  TablePlan plan{.design = WindowDesign::narrowest(upsampling, 0.55 * tolerance),
+                 .limit = maps.limit};
+  if (left_for_spectrum(plan.design, tolerance) < 0.35 * tolerance &&
+      plan.design.width() < Window::max_width) {
+    plan.design = WindowDesign(plan.design.width() + 1, upsampling);
+  }
+  plan.filter = plan.design.filter(filter_share * tolerance);
   const int width = plan.design.width();
   const auto half = static_cast<int>(plan.filter.size() / 2);
   const auto steps = [&](double half_width, double low, double high) {
@@ -81,7 +95,7 @@ std::optional<TablePlan> lay_out(const Lattice& grid, Vec3 axis, const MapRings&
   RingLattice& lattice = plan.lattice;
   lattice = {steps(along, bounds.along, 0), steps(across, 0, bounds.radius)};
   const std::size_t size = lattice.size();
-  if (plan.design.error() > error || plan.filter.empty() ||
+  if (!(left_for_spectrum(plan.design, tolerance) >= 0.35 * tolerance) || plan.filter.empty() ||
       static_cast<double>(2 * sizeof(Complex) * size * maps.azimuths) > most_table_bytes) {
     return std::nullopt;
   }
@@ -130,13 +144,11 @@ MapPlan plan_maps(const Lattice& lattice, bool real, const Reach& reach, const M
   });
   MapPlan best{plan_spectrum(lattice, real, reach, direct, accuracy)};
 
-  // Near q = 0 the errors of the table and of the spectrum may have one sign, so they are added.
-  const double error = 0.45 * accuracy.tolerance;
-  accuracy.tolerance *= 0.55;
+  const double tolerance = accuracy.tolerance;
   for (const double upsampling : {2.0, 2.5, 3.0, 4.0}) {
     auto table = bounds.count < 1000
                      ? std::nullopt
-                     : lay_out(lattice, reach.axis, maps, bounds, upsampling, error);
+                     : lay_out(lattice, reach.axis, maps, bounds, upsampling, tolerance);
     if (!table) {
       continue;
     }
@@ -155,6 +167,7 @@ MapPlan plan_maps(const Lattice& lattice, bool real, const Reach& reach, const M
                         (count(table->half_filtered) + count(table->filtered)) *
                             static_cast<double>(table->filter.size() + MixedRings::size);
     const double values = 2 * static_cast<double>(table->lattice.size()) * azimuths;
+    accuracy.tolerance = left_for_spectrum(table->design, tolerance);
     SpectrumPlan spectrum = plan_spectrum(lattice, real, wider, work, accuracy);
     spectrum.seconds += mixed_tap_time * taps * azimuths + mixed_ring_time * bounds.count +
                         table_value_time * values;

@@ -134,6 +134,13 @@ void WindowDesign::measure_error() {
     }
   }
   error_ = std::sqrt(std::ranges::max(squares) / offsets);
+  for (int n = 0; n <= offsets; ++n) {
+    double sum = -1;
+    for (int j = 0; j < width(); ++j) {
+      sum += window_.weight(j, 0.5 * n / offsets);
+    }
+    central_error_ = std::max(central_error_, std::abs(sum));
+  }
 }
 
 }  // namespace scatterborn

@@ -31,6 +31,10 @@ class WindowDesign {
   /// The relative error, rms over offsets, for the worst-placed sample.
   [[nodiscard]] double error() const { return error_; }
 
+  /// The largest error for a sample at the centre. For a compact target at small q, every axis has
+  /// this error with the same sign.
+  [[nodiscard]] double central_error() const { return central_error_; }
+
   /// How much the factor magnifies the rounding errors of the FFT.
   [[nodiscard]] double magnification() const;
 
@@ -42,6 +46,7 @@ class WindowDesign {
   double upsampling_ = 0;
   double beta_ = 0;
   double error_ = 0;
+  double central_error_ = 0;
 };
 
 }  // namespace scatterborn

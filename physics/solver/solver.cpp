@@ -82,7 +82,7 @@ Recipe Solver::partial_waves(const Interaction& interaction, const MethodErrors&
   }
   const double missed =
       split_->has_atoms()
-          ? missed_by_eikonal(interaction, problem_.beam) * std::min(omitted, 1.0) + bonding / 4
+          ? missed_by_eikonal(interaction, problem_.beam) * std::min(omitted, 1.0) + 0.7 * bonding
           : std::min(errors.eikonal, errors.overlap);
   return {Method::partial_waves, true, missed + coulomb};
 }

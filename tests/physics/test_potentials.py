@@ -183,10 +183,10 @@ def test_a_spherical_part_and_a_gridded_one_add_up(device):
         np.testing.assert_allclose(mixed[name], whole[name], rtol=1e-7)
 
 
-@pytest.mark.parametrize("tolerance", [1e-4, 1e-8])
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-4, 1e-8])
 @pytest.mark.parametrize("beam", ["0 0 1", "1 -2 2"])
 def test_a_long_scan_equals_its_energies_one_by_one(device, beam, tolerance):
-    """The scan goes through a table of rings, and at 1e-4 a GPU works in single precision."""
+    """The scan goes through a table of rings, and from 1e-5 up a GPU works in single precision."""
     gaussian_cube("well.cube")
     keys = BARE | {"target.file": "well.cube", "beam.direction": beam, "output.amplitudes": "true"}
     keys |= {"angles.theta": "linear(0 deg, 180 deg, 91)", "solver.device": device}

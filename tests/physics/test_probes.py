@@ -5,7 +5,19 @@ import csv
 import numpy as np
 import pytest
 import scatterborn
-from support import HARTREE, REFERENCE, WATER, YUKAWA, command, listed, nodes, refusal, run, table
+from support import (
+    HARTREE,
+    REFERENCE,
+    WATER,
+    YUKAWA,
+    command,
+    listed,
+    nodes,
+    refusal,
+    run,
+    table,
+    write_config,
+)
 from support.grids import BOHR, write_xyz
 from support.molecules import cube_of
 
@@ -243,3 +255,14 @@ def test_one_sweep_serves_every_probe():
     for index, particle in enumerate(particles):
         alone = run(keys | {"beam.particle": particle})
         np.testing.assert_array_equal(whole["dsigma_domega"][index], alone["dsigma_domega"])
+
+
+def test_sampling_that_does_not_settle_gives_way_to_quadrature():
+    """A crystal's intensity lies in narrow peaks, which few samples find."""
+    places = 4.0 * np.indices((20, 20, 20)).reshape(3, -1).T
+    keys = {"target.file": write_xyz("a.xyz", [(6, r) for r in places]), "beam.particle": "x-ray"}
+    keys |= {"beam.energy": "32 keV", "angles.theta": "0 deg"}
+    assert "monte-carlo" in command("check", write_config(keys)).stdout
+    found, exact = run(keys), run(keys | {"angles.integration": "quadrature"})
+    assert "samples" not in found
+    np.testing.assert_allclose(found["sigma_elastic"], exact["sigma_elastic"], rtol=1e-12)
