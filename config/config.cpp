@@ -97,9 +97,12 @@ MapAxes read_map(const Settings& settings, bool averaged) {
   };
   MapAxes map;
   const Setting* polar = settings.one_of_rivals("angles.theta");
-  if (const Setting* phi = settings.given("angles.phi"); phi != nullptr && polar != nullptr && !averaged &&
-      list_length(phi->with_text(phi->value())) * list_length(polar->with_text(polar->value())) > most_directions) {
-    phi->refuse(fmt::format("a map may have at most {} directions; list fewer angles", most_directions));
+  if (const Setting* phi = settings.given("angles.phi");
+      phi != nullptr && polar != nullptr && !averaged &&
+      list_length(phi->with_text(phi->value())) * list_length(polar->with_text(polar->value())) >
+          most_directions) {
+    phi->refuse(
+        fmt::format("a map may have at most {} directions; list fewer angles", most_directions));
   }
   map.polar_is_q = polar != nullptr && polar->key == "angles.q";
   if (map.polar_is_q) {
@@ -118,7 +121,7 @@ MapAxes read_map(const Settings& settings, bool averaged) {
     settings.refuse_unused({"output.amplitudes"}, "an orientation average has no amplitude");
   } else if (const Setting phi = settings.get("angles.phi"); !is_auto(phi)) {
     map.phi = read_list(phi, Dimension::angle);
-    }
+  }
   return map;
 }
 

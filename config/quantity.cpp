@@ -113,7 +113,7 @@ double size_of_unit(const Setting& setting, std::string_view name, Dimension dim
   }
   if (dimension == Dimension::none || dimension == Dimension::fraction) {
     setting.refuse(dimension == Dimension::none ? "give a plain number"
-                                     : "give a plain number or a percentage");
+                                                : "give a plain number or a percentage");
   }
   std::vector<std::string_view> names;
   for (const Unit& unit : all_units()) {
@@ -169,10 +169,12 @@ struct Range {
 std::optional<Range> as_range(const Setting& item) {
   const std::size_t open = item.text.find('(');
   const std::string name = boost::to_lower_copy(boost::trim_copy(item.text.substr(0, open)));
-  if (open == std::string::npos || !item.text.ends_with(')') || (name != "linear" && name != "log")) {
+  if (open == std::string::npos || !item.text.ends_with(')') ||
+      (name != "linear" && name != "log")) {
     return std::nullopt;
   }
-  Range range{item.with_text(item.text.substr(open + 1, item.text.size() - open - 2)).items(), name == "log"};
+  Range range{item.with_text(item.text.substr(open + 1, item.text.size() - open - 2)).items(),
+              name == "log"};
   if (range.parts.size() != 3) {
     item.refuse(
         "a range takes its first value, its last and a count, as in log(1 keV, 100 keV, 21)");

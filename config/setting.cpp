@@ -43,7 +43,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 void Setting::refuse(std::string_view complaint) const {
-  throw InputError(fmt::format("{} is '{:.200}{}'; {}", place(), text, text.size() > 200 ? "…" : "", complaint));
+  throw InputError(
+      fmt::format("{} is '{:.200}{}'; {}", place(), text, text.size() > 200 ? "…" : "", complaint));
 }
 
 double Setting::positive(double number) const {
@@ -115,8 +116,15 @@ std::vector<Setting> Setting::items() const {
 }
 
 std::string plain_text(std::string text) {
-  for (const auto& [typeset, plain] : {std::pair{"\u2212", "-"}, {"\u2013", "-"}, {"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "},
-        {"\u201C", "\""}, {"\u201D", "\""}, {"\u2018", "'"}, {"\u2019", "'"}}) {
+  for (const auto& [typeset, plain] : {std::pair{"\u2212", "-"},
+                                       {"\u2013", "-"},
+                                       {"\u00A0", " "},
+                                       {"\u202F", " "},
+                                       {"\u2009", " "},
+                                       {"\u201C", "\""},
+                                       {"\u201D", "\""},
+                                       {"\u2018", "'"},
+                                       {"\u2019", "'"}}) {
     boost::replace_all(text, typeset, plain);
   }
   return text;
@@ -145,7 +153,8 @@ std::string_view closest(std::string_view word, std::span<const std::string_view
   std::string_view best;
   std::size_t least = 2 + std::min<std::size_t>(word.size(), 100) / 4;
   for (const std::string_view candidate : candidates) {
-    if (const std::size_t distance = edit_distance(word.substr(0, 100), candidate); distance < least) {
+    if (const std::size_t distance = edit_distance(word.substr(0, 100), candidate);
+        distance < least) {
       least = distance;
       best = candidate;
     }

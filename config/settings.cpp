@@ -12,8 +12,8 @@
 
 #include "config/quantity.hpp"
 #include "config/schema.hpp"
-#include "physics/core/text.hpp"
 #include "physics/core/error.hpp"
+#include "physics/core/text.hpp"
 
 namespace scatterborn {
 namespace {
@@ -45,7 +45,7 @@ std::string as_typed(std::string line) {
 std::string without_comment(const std::string& line, const std::string& location) {
   const std::size_t equals = line.find('=');
   const bool is_path = holds_path(line);
-for (std::size_t i = find_unquoted(line, "#;"); i != std::string::npos;
+  for (std::size_t i = find_unquoted(line, "#;"); i != std::string::npos;
        i = find_unquoted(line, "#;", i + 1)) {
     const bool in_value = equals != std::string::npos && i > equals;
     if (in_value && is_path && std::isspace(static_cast<unsigned char>(line[i - 1])) == 0) {
@@ -94,8 +94,10 @@ Settings Settings::from_file(const std::filesystem::path& file) {
   std::string text;
   for (std::istreambuf_iterator<char> next(in), end; next != end; ++next) {
     if (text.size() == most_bytes) {
-      throw InputError(fmt::format("{}: a config may have at most {} MB; check that it is the right file, and write long lists as ranges or patterns",
-                                   file.string(), most_bytes / 1'000'000));
+      throw InputError(
+          fmt::format("{}: a config may have at most {} MB; check that it is the right file, and "
+                      "write long lists as ranges or patterns",
+                      file.string(), most_bytes / 1'000'000));
     }
     text += *next;
   }
@@ -112,9 +114,11 @@ Settings Settings::from_text(const std::string& text, const std::filesystem::pat
   for (std::string line; std::getline(in, line, line_end);) {
     const std::string location = fmt::format("{}:{}", file.string(), ++number);
     if (number > most_lines) {
- throw InputError(fmt::format("{}: a config may have at most {} lines; check that it is the right file", location, most_lines));
- }
- if (line.find('\0') != std::string::npos) {
+      throw InputError(
+          fmt::format("{}: a config may have at most {} lines; check that it is the right file",
+                      location, most_lines));
+    }
+    if (line.find('\0') != std::string::npos) {
       throw InputError(location + ": this is not UTF-8 text; give a config file, saved as UTF-8");
     }
     boost::erase_first(line, "\uFEFF");
@@ -232,7 +236,7 @@ po::options_description schema_options() {
 std::string known_key(std::string_view key, std::string_view location) {
   std::string name = boost::to_lower_copy(std::string(key));
   if (name.starts_with(sweep_prefix) && !name.starts_with("sweep.sweep.")) {
- return std::string(sweep_prefix) + known_key(key.substr(sweep_prefix.size()), location);
+    return std::string(sweep_prefix) + known_key(key.substr(sweep_prefix.size()), location);
   }
   if (constexpr std::string_view prefix = "parameters."; name.starts_with(prefix)) {
     name = std::string(prefix).append(key.substr(prefix.size()));

@@ -81,9 +81,7 @@ __global__ void __launch_bounds__(groups_per_block* warp_size, 2)
       const int point = first + n / members * warp_size;
       if (group.ring[g] >= 0 && point < job.azimuths) {
         const Complex value = sums[g][n / members];
-        // Past the cache, which the source needs.
-        __stcs(reinterpret_cast<double2*>(job.out + job.start_of(group.ring[g]) + point),
-               double2{value.re, value.im});
+        job.out[job.start_of(group.ring[g]) + point] = value;
         power[g] += norm(value);
       }
     }

@@ -5,8 +5,8 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 
-#include "physics/core/text.hpp"
 #include "app/io/formats/readers.hpp"
+#include "physics/core/text.hpp"
 
 namespace scatterborn {
 namespace {

@@ -3,6 +3,7 @@
 python tests/bench/features.py cpu|gpu [features] [growth] [largest]
 """
 
+import importlib.util
 import os
 import sys
 import tempfile
@@ -41,6 +42,7 @@ def array(n, energies=4, angles=100):
 def features(device):
     import scatterborn
 
+    has_module = importlib.util.find_spec("scatterborn._core") is not None
     auto, x_ray = {"solver.method": "auto"}, {"beam.particle": "x-ray", "beam.energy": "8 keV"}
     np.save("blocks.npy", 1.0 * (well(40) > 0.1))
     blocks = {"target.file": "blocks.npy", "target.samples": "voxels", "grid.spacing": "50 nm"}
@@ -67,7 +69,7 @@ def features(device):
         keys = {"solver.method": "born", "solver.device": device} | keys
         config = write_config(keys)
         by_command = seconds(lambda c=config: command("run", c, "--overwrite"), 3)
-        by_module = seconds(lambda keys=keys: scatterborn.run(keys), 3)
+        by_module = seconds(lambda keys=keys: scatterborn.run(keys), 3) if has_module else np.nan
         print(f"| {name} | {by_command:.3g} s | {by_module:.3g} s |", flush=True)
 
 

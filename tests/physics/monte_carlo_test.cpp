@@ -113,7 +113,8 @@ TEST(Sobol, RunsVisitEachPointOfTheSequenceOnce) {
     for (const auto [index, start, count] : work.runs) {
       const SobolNet& net = work.nets[index];
       for (std::uint32_t step = start; step < start + count; ++step) {
-        Point point = std::to_array(net.start[std::ranges::find(net.replicate, 3) - net.replicate].bits);
+        Point point =
+            std::to_array(net.start[std::ranges::find(net.replicate, 3) - net.replicate].bits);
         for (std::uint32_t bit = 0; bit < 96; ++bit) {
           point[bit / 32] ^=
               (((step ^ (step >> 1U)) >> (bit % 32)) & 1U) * net.directions[bit / 32][bit % 32];

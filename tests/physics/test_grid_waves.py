@@ -155,6 +155,12 @@ def test_two_methods_agree_on_a_molecule(cube, device):
     np.testing.assert_allclose(integrals(solved), integrals(atoms), rtol=0.02)
 
 
+def test_the_method_error_covers_the_bonding_that_partial_waves_miss(device):
+    keys = GAS | {"target.file": WATER, "beam.energy": "900 eV", "solver.device": device}
+    solved, atoms = run(keys | SOLVE), run(keys | {"solver.method": "partial-waves"})
+    np.testing.assert_allclose(integrals(atoms), integrals(solved), rtol=atoms["method_error"][0])
+
+
 def test_an_optical_potential_conserves_flux(device):
     keys = {"target.file": NITROGEN, "target.quantity": "density", "solver.device": device}
     keys |= {"interaction.polarisability": "1.74 angstrom^3", "interaction.absorption_gap": "8 eV"}

@@ -73,7 +73,8 @@ GridFile read_mrc(const Path& file, const ReadOptions& options) {
   const MrcHeader header(bytes);
   const AxisOrder order{header.whole(19) % 4 - 1, header.whole(18) % 4 - 1,
                         header.whole(17) % 4 - 1};
-  if (!std::ranges::is_permutation(order, last_index_fastest) || header.whole(24) < 0 || header.whole(24) > 1 << 26) {
+  if (!std::ranges::is_permutation(order, last_index_fastest) || header.whole(24) < 0 ||
+      header.whole(24) > 1 << 26) {
     refuse("the header is not that of an MRC or CCP4 map; check that it is the right file");
   }
   const std::map<int, BinaryType> modes{

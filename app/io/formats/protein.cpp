@@ -21,7 +21,7 @@ GridFile read_structure(const Path& file, const ReadOptions& options, const char
     throw InputError(fmt::format("{}: {}", file.string(), complaint));
   };
   std::string text = ByteStream(file).take_all();
- std::ranges::replace(text, line_end_of(text), '\n');
+  std::ranges::replace(text, line_end_of(text), '\n');
   boost::erase_first(text, "\uFEFF");
   gemmi::Structure structure;
   try {

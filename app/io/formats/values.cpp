@@ -76,13 +76,14 @@ void require_room(const ByteStream& source, const Lattice& lattice, double least
   }
   const double nodes = 1.0 * lattice.shape[0] * lattice.shape[1] * lattice.shape[2];
   if (nodes > Lattice::most_nodes) {
-    refuse(fmt::format("the header promises {} points, but a grid may have at most {:.0e}; check "
-                       "the header, or write a coarser grid",
-                       shape_of(lattice), Lattice::most_nodes));
+    refuse(
+        fmt::format("the header promises {} points, but a grid may have at most {:.0e}; check "
+                    "the header, or write a coarser grid",
+                    shape_of(lattice), Lattice::most_nodes));
   }
   // Looking ahead in a gzipped file takes time, which a small grid is not worth.
   if (const double least = least_bytes * nodes; least > 8e6 && !source.holds(least)) {
-refuse(
+    refuse(
         fmt::format("the header promises {} points, far more than the file can hold; it is "
                     "truncated, so copy or write it again",
                     shape_of(lattice)));

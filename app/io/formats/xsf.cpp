@@ -27,9 +27,9 @@ class XsfReader {
       }
       in_atoms = in_atoms && words.size() >= 4;
       if (xsf_.atoms.size() > most_atoms) {
- text_.refuse(fmt::format("a file may have at most {} atoms; split it", most_atoms));
- }
- if (in_atoms) {
+        text_.refuse(fmt::format("a file may have at most {} atoms; split it", most_atoms));
+      }
+      if (in_atoms) {
         xsf_.atoms.push_back(atom_on_line(text_, line, unit_));
       } else if (boost::iequals(words[0], "ATOMS")) {
         in_atoms = true;
