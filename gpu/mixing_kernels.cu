@@ -8,7 +8,7 @@
 namespace scatterborn::gpu {
 namespace {
 
-constexpr int groups_per_block = 8;
+constexpr int groups_per_block = 4;
 constexpr int members = MixedRings::size;
 constexpr int points_per_thread = 2;
 constexpr int stretch = points_per_thread * warp_size;
@@ -30,7 +30,7 @@ __device__ __forceinline__ void add_weighted(Tile& tile, const double* weights,
 /// the source, and find each other's reads in the cache. `Taps` is the inner count, or zero for
 /// any.
 template <int Taps>
-__global__ void __launch_bounds__(groups_per_block* warp_size, 2)
+__global__ void __launch_bounds__(groups_per_block* warp_size, 4)
     mix_groups(const __grid_constant__ RingMixing job) {
   __shared__ __align__(16) double shared[groups_per_block][most_taps * members];
   const auto index = static_cast<int>(blockIdx.x * groups_per_block + threadIdx.y);

@@ -5,6 +5,7 @@
 #include <omp.h>
 
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <string_view>
 
@@ -15,8 +16,11 @@
 namespace scatterborn {
 namespace {
 
-/// What a CUDA context and the first cuFFT plans cost, in seconds.
-constexpr double gpu_start_time = 0.8;
+/// What a CUDA context and the first cuFFT plans cost, in seconds, once the driver's cache is warm.
+constexpr double gpu_start_time = 0.35;
+
+/// Whole jobs run about seven times as fast on 16 threads as on one.
+double gain_from_threads() { return std::pow(omp_get_max_threads(), 0.7); }
 
 /// Zero outside Slurm.
 int cores_from_slurm() {
@@ -72,7 +76,7 @@ std::unique_ptr<Backend> choose_backend(const DeviceChoice& choice,
   const bool demanded = choice.kind == DeviceChoice::Kind::gpu;
   const bool worthwhile =
       choice.kind == DeviceChoice::Kind::automatic &&
-      solver->seconds() * static_cast<double>(points) / omp_get_max_threads() > gpu_start_time;
+      solver->seconds() * static_cast<double>(points) / gain_from_threads() > gpu_start_time;
   if (demanded || worthwhile) {
     try {
       auto gpu = open_gpu(folder, choice.index);

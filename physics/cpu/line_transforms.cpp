@@ -17,12 +17,12 @@ constexpr int block_rows = 8;
 /// Rows are aligned alike, and never a power of two apart, which would collide in the cache.
 std::ptrdiff_t row_pitch(int padded) { return (padded + 7) / 8 * 8 + 4; }
 
-hwy::AlignedFreeUniquePtr<Complex[]> zeroed(std::size_t count) {
+hwy::AlignedFreeUniquePtr<Complex[]> aligned(std::size_t count) {
   auto rows = hwy::AllocateAligned<Complex>(count);
   if (!rows) {
     throw std::bad_alloc();
   }
-  std::fill_n(rows.get(), count, Complex{});
+
   return rows;
 }
 
@@ -57,8 +57,8 @@ void LineTransforms::Destroy::operator()(fftw_plan plan) const {
 fftw_plan LineTransforms::plan_for(int padded) {
   auto& plan = plans_[padded];
   if (!plan) {
-    const auto in = zeroed(padded);
-    const auto out = zeroed(padded);
+    const auto in = aligned(padded);
+    const auto out = aligned(padded);
     // A measured plan would cost more than it saves, and would make the rounding vary by run.
 #pragma omp critical(scatterborn_fftw)
     plan.reset(fftw_plan_dft_1d(padded, as_fftw(in.get()), as_fftw(out.get()), FFTW_FORWARD,
@@ -71,7 +71,11 @@ void LineTransforms::run(const AxisTransform<double>& transform) {
   fftw_plan plan = plan_for(transform.padded);
   const std::ptrdiff_t pitch = row_pitch(transform.padded);
   const int blocks = (transform.inner_rows() + block_rows - 1) / block_rows;
-  const auto scratch = zeroed(2 * pitch * block_rows * omp_get_max_threads());
+  if (const std::size_t size = 2 * pitch * block_rows * omp_get_max_threads();
+      size > scratch_size_) {
+    scratch_ = aligned(size);
+    scratch_size_ = size;
+  }
   std::vector<int> places(transform.modes);
   for (int m = 0; m < transform.modes; ++m) {
     places[m] = transform.place_of_mode(m);
@@ -80,9 +84,10 @@ void LineTransforms::run(const AxisTransform<double>& transform) {
 #pragma omp parallel
   {
     const AxisTransform<double> t = transform;  // a private copy, which stores cannot alias
-    Complex* in = scratch.get() + 2 * pitch * block_rows * omp_get_thread_num();
+    Complex* in = scratch_.get() + 2 * pitch * block_rows * omp_get_thread_num();
     Complex* out = in + pitch * block_rows;
-#pragma omp for collapse(2) schedule(static)
+    std::fill(in, out, Complex{});
+#pragma omp for collapse(2) schedule(guided, 4)
     for (int o = 0; o < transform.outer; ++o) {
       for (int block = 0; block < blocks; ++block) {
         const int first = block * block_rows;

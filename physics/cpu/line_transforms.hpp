@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fftw3.h>
+#include <hwy/aligned_allocator.h>
 
 #include <map>
 #include <memory>
@@ -22,6 +23,8 @@ class LineTransforms {
   fftw_plan plan_for(int padded);
 
   std::map<int, std::unique_ptr<fftw_plan_s, Destroy>> plans_;
+  hwy::AlignedFreeUniquePtr<Complex[]> scratch_;
+  std::size_t scratch_size_ = 0;
 };
 
 }  // namespace scatterborn::cpu

@@ -242,7 +242,7 @@ void mix_rings(const RingMixing& job) {
 #pragma omp parallel
   {
     GroupMixer mixer(job);
-#pragma omp for schedule(dynamic, 64)
+#pragma omp for schedule(dynamic, 16)
     for (int group = 0; group < job.group_count; ++group) {
       mixer.run(group);
     }

@@ -177,7 +177,7 @@ std::vector<std::string_view> Solver::methods() const {
 double Solver::seconds() const {
   double sum = born_.seconds();
   for (const std::vector<Recipe>& plan : plans_) {
-    sum += plan[0].seconds;
+    sum += 4 * plan[0].seconds;  // refining the lattice and the rule takes that many times as long
   }
   return sum;
 }

@@ -11,8 +11,10 @@ import tempfile
 
 import h5py
 import numpy as np
+from compare import engine
 from process import seconds, well
 from support import BARE, HARTREE, WATER, command, read, write_config, write_cube
+from workloads import WORKLOADS
 
 SPACING = 0.2
 CORES = len(os.sched_getaffinity(0))
@@ -87,8 +89,7 @@ def devices():
         "Water, 8 energies": water
         | {"beam.energy": "log(30 eV, 500 eV, 8)", "solver.method": None},
         "10⁸ samples": sampled | {"angles.samples": 1e8},
-        "10⁹ samples": sampled | {"angles.samples": 1e9},
-        "10¹⁰ samples": sampled | {"angles.samples": 1e10},
+        "4 × 10⁹ samples": sampled | {"angles.samples": 4e9},
     }.items():
         time_run(keys | {"solver.device": "gpu"}, 1)  # fills the driver's cache
         cpu, gpu, auto = (time_run(keys | {"solver.device": d}, 3) for d in ("cpu", "gpu", "auto"))
@@ -102,7 +103,12 @@ def threads():
     one, many = (
         time_run(maps(256) | {"solver.device": "cpu", "solver.threads": n}, 3) for n in (1, CORES)
     )
-    print(f"Energy scan: {one:.3g} s on 1 thread, {many:.3g} s on {CORES}, {one / many:.1f}×")
+    print(f"| Whole process | {one:.3g} s | {many:.3g} s | {one / many:.1f}× |")
+    work, times = WORKLOADS["scan"], []
+    for count in (1, CORES):
+        os.environ["OMP_NUM_THREADS"] = str(count)
+        times.append(next(engine("cpu", work.grid(), work, [work.tolerance])).seconds)
+    print(f"| Engine | {times[0]:.3g} s | {times[1]:.3g} s | {times[0] / times[1]:.1f}× |")
 
 
 if __name__ == "__main__":
