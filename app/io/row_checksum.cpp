@@ -4,6 +4,8 @@
 
 #include "app/io/result_layout.hpp"
 
+#include <algorithm>
+
 namespace scatterborn {
 
 void RowChecksum::add(std::size_t first_row, const Rows& rows) {
@@ -22,7 +24,8 @@ void RowChecksum::add(std::size_t first_row, const Rows& rows) {
     take(&totals.status, 1);
     take(&totals.method_error, 1);
     for (const auto& [name, member] : text_columns) {
-      take((totals.*member).data(), (totals.*member).size());
+      const std::string& text = totals.*member;
+      take(text.data(), std::min(text.size(), text.find('\0')));  // where HDF5 ends it
     }
     Rows::for_each_array([&](auto array) {
       const std::size_t width = (rows.*array).size() / rows.totals.size();

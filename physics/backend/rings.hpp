@@ -20,6 +20,10 @@ struct Circle {
     return {along, std::sqrt((radius_squared + std::fabs(radius_squared)) / 2)};
   }
 
+  [[nodiscard]] HOST_DEVICE bool is_within(double q) const {
+    return along * along + radius * radius < q * q;
+  }
+
   /// `azimuth` is exp(iφ).
   [[nodiscard]] HOST_DEVICE Vec3 at(const Frame& frame, Complex azimuth) const {
     return along * frame.z + (radius * azimuth.re) * frame.x + (radius * azimuth.im) * frame.y;

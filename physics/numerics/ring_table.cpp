@@ -90,7 +90,7 @@ Mixer RingTable::mixer(std::span<const Ring> rings) const {
   std::vector<std::pair<int, int>> by_corner;
   for (const Ring& ring : rings) {
     by_corner.emplace_back(
-        plan_.serves(ring.circle) ? lattice.corner(ring.circle, window.width) : -1,
+        ring.circle.is_within(plan_.limit) ? lattice.corner(ring.circle, window.width) : -1,
         by_corner.size());
   }
   std::ranges::sort(by_corner);

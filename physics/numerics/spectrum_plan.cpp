@@ -19,8 +19,8 @@ constexpr double fresh_byte_time = 0.3e-9;
 /// Oversampling beyond the least may use this much memory, or 9 times the grid if that is more.
 constexpr double free_bytes = 400e6;
 
-/// The planes are stacked along the grid axis nearest to the beam. The rows run along the faster
-/// of the other two, which the first pass then reads contiguously.
+/// The planes are stacked along the grid axis nearest to the beam. The first pass runs along the
+/// rows, so they take the faster of the other two axes.
 std::array<int, 3> axis_order(const Lattice& lattice, Vec3 beam) {
   const auto alignment = [&](int axis) { return std::abs(dot(unit(lattice.step[axis]), beam)); };
   const int plane = std::ranges::max({2, 1, 0}, {}, alignment);

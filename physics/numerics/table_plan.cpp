@@ -102,7 +102,7 @@ std::optional<TablePlan> lay_out(const Lattice& grid, Vec3 axis, const MapRings&
 
   RingLattice::Marks corners(size);
   maps.for_each([&](Circle circle) {
-    if (plan.serves(circle)) {
+    if (circle.is_within(maps.limit)) {
       corners[lattice.corner(circle, width)] = 1;
     }
   });
@@ -136,7 +136,7 @@ MapPlan plan_maps(const Lattice& lattice, bool real, const Reach& reach, const M
   Workload direct = other;
   Bounds bounds;
   maps.for_each([&](Circle circle) {
-    if (length({circle.along, circle.radius, 0}) < maps.limit * (1 + 1e-12)) {
+    if (circle.is_within(maps.limit)) {
       direct.add_rings(1, circle.radius, azimuths);
       bounds = {bounds.count + 1, std::min(bounds.along, circle.along),
                 std::max(bounds.radius, circle.radius)};

@@ -47,10 +47,6 @@ struct TablePlan {
   std::vector<double> filter;
   double limit = 0;  ///< from this |q| on, rings are zero
   RingLattice::Marks sampled, half_filtered, filtered;
-
-  [[nodiscard]] bool serves(Circle c) const {
-    return c.along * c.along + c.radius * c.radius < limit * limit;
-  }
 };
 
 /// A filter makes MixedRings::size rings at once, `stride` apart. These are the first of each group

@@ -11,6 +11,7 @@ struct Recipe {
   bool rescatters = false;  ///< under partial waves: whether the eikonal adds multiple scattering
   double error = 0;         ///< as far as it is known beforehand
   double seconds = 0;       ///< modelled, on one core, for the work that a backend does
+  double bytes = 0;         ///< the least that a backend must have for it
 };
 
 /// Modelled time on one core for a Lippmann–Schwinger solve.

@@ -57,6 +57,7 @@ Solver::Solver(Target target, Problem problem)
   }
   for (std::size_t energy = 0; energy < problem_.beam.energies.size(); ++energy) {
     const Recipe& first = plans_.emplace_back(plan(energy))[0];
+    solve_bytes_ = std::max(solve_bytes_, first.bytes);
     has_slow_energies_ |= first.rescatters || first.method == Method::lippmann_schwinger;
   }
 }
@@ -87,15 +88,12 @@ Recipe Solver::partial_waves(const Interaction& interaction, const MethodErrors&
   return {Method::partial_waves, true, missed + coulomb};
 }
 
-Recipe Solver::lippmann_schwinger(const Interaction& interaction) {
+Recipe Solver::lippmann_schwinger(const Interaction& interaction) const {
   const Lattice lattice = WaveBox(*split_, interaction, problem_.precision.accuracy, 1).lattice;
   const double beams = problem_.beam.averaged && !born_.target().target().is_spherical() ? 34 : 2;
   const double coulomb = interaction.coulomb_error(split_->rest ? split_->rest->net_charge : 0);
-  const Recipe recipe{Method::lippmann_schwinger, false, coulomb, beams * solve_seconds(lattice)};
-  if (problem_.model.method != Method::automatic || recipe.seconds < automatic_patience) {
-    solve_bytes_ = std::max(solve_bytes_, LippmannSchwinger::least_bytes(lattice));
-  }
-  return recipe;
+  return {Method::lippmann_schwinger, false, coulomb, beams * solve_seconds(lattice),
+          LippmannSchwinger::least_bytes(lattice)};
 }
 
 /// What a method without spin misses. It counts only where the method is ours to choose.
@@ -106,7 +104,7 @@ double Solver::spin_error(const MethodErrors& errors) const {
              : 0;
 }
 
-std::vector<Recipe> Solver::plan(std::size_t energy) {
+std::vector<Recipe> Solver::plan(std::size_t energy) const {
   const Interaction interaction = interaction_at(energy);
   if (!split_) {
     // A wave that one nucleus or electron scatters reaches the next with this much of its size.

@@ -40,10 +40,10 @@ class Solver {
  private:
   [[nodiscard]] Interaction interaction_at(std::size_t energy) const;
   /// The recipes worth trying at an energy, cheapest first.
-  std::vector<Recipe> plan(std::size_t energy);
+  [[nodiscard]] std::vector<Recipe> plan(std::size_t energy) const;
   [[nodiscard]] Recipe partial_waves(const Interaction& interaction,
                                      const MethodErrors& errors) const;
-  Recipe lippmann_schwinger(const Interaction& interaction);
+  [[nodiscard]] Recipe lippmann_schwinger(const Interaction& interaction) const;
   SplitField& field_for(const Recipe& recipe);
   [[nodiscard]] double spin_error(const MethodErrors& errors) const;
   [[nodiscard]] double error_of(const AllOrders& result, const Recipe& recipe,

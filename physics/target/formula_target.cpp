@@ -102,7 +102,7 @@ Target FormulaTarget::build(Backend& host, const Lattice& lattice) const {
   Target target = spherical_;
   if (needs_grid()) {
     const auto [nx, ny, nz] = lattice.shape;
-    require_memory((imag_ ? 4.2 : 3.2) * sizeof(double) * nx * ny * nz, available_host_memory(),
+    require_memory((imag_ ? 5.2 : 4.2) * sizeof(double) * nx * ny * nz, available_host_memory(),
                    fmt::format("grid.points: a grid of {} × {} × {}", nx, ny, nz),
                    "use fewer points");
     Grid grid{lattice,

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "physics/core/host_memory.hpp"
 #include "physics/core/parallel.hpp"
 #include "physics/numerics/pruned_transform.hpp"
 
@@ -345,6 +346,9 @@ double GridSurvey::content_limit() const {
 }
 
 GridSurvey survey_grid(Backend& host, const Grid& grid) {
+  require_memory(3.1 * sizeof(double) * static_cast<double>(grid.real.size()),
+                 available_host_memory(), "target.file: estimating the errors of the grid",
+                 "write it on a coarser grid, or use a machine with more memory");
   GridSurvey survey;
   Vec3 first_moment;
   double mass = 0;

@@ -203,6 +203,11 @@ def test_the_method_error_of_two_wells_in_line(depth):
     assert_errors_hold(keys | {"beam.energy": "50 eV, 300 eV, 2 keV"}, ["eikonal", "born"])
 
 
+def test_check_counts_no_memory_for_a_solve_that_is_only_in_reserve():
+    keys = GAS | {"target.file": NITROGEN, "beam.energy": "3 keV", "solver.method": None}
+    assert " MB at the peak" in command("check", write_config(keys)).stdout
+
+
 def test_check_names_the_methods():
     keys = GAS | {"target.file": WATER, "beam.energy": "50 eV, 5 keV", "solver.method": None}
     assert "lippmann-schwinger, then partial-waves" in command("check", write_config(keys)).stdout
