@@ -149,11 +149,11 @@ def compare(device, name):
     """Time ours at the peer's tolerance, and at the loosest that is as accurate as the peer."""
     work = WORKLOADS[name]
     grid = work.grid()
-    tolerances = work.tolerance * np.array([1, 0.3, 3, 9] + [25, 60] * work.is_single)
+    tolerances = work.tolerance * np.array([1, 0.6, 0.3, 3, 9] + [25, 60] * work.is_single)
     ours = list(engine(device, grid, work, tolerances))
     peer = fastest_peer(device, grid, work, ours[0].rings)
     # A looser average has fewer points, so it would no longer be the peer's table.
-    fair = [t for t in (ours[:2] if ours[0].rings else ours) if t.error <= peer.error]
+    fair = [t for t in (ours[:3] if ours[0].rings else ours) if t.error <= peer.error]
     cells = [name, f"{1e3 * peer.seconds:.4g}", f"{peer.error:.1e}"]
     for t in ours[0], min(fair, key=lambda t: t.seconds, default=Timing("", np.nan, np.nan)):
         cells += [f"{1e3 * t.seconds:.4g}", f"{t.error:.1e}", f"{peer.seconds / t.seconds:.1f}×"]

@@ -44,9 +44,6 @@ def features(device):
 
     has_module = importlib.util.find_spec("scatterborn._core") is not None
     auto, x_ray = {"solver.method": "auto"}, {"beam.particle": "x-ray", "beam.energy": "8 keV"}
-    np.save("blocks.npy", 1.0 * (well(40) > 0.1))
-    blocks = {"target.file": "blocks.npy", "target.samples": "voxels", "grid.spacing": "50 nm"}
-    blocks |= {"target.quantity": "scattering-length-density", "target.unit": "1e-6/angstrom^2"}
     for name, keys in {
         "A formula in r, 100 energies": YUKAWA | auto | {"beam.energy": "log(1 eV, 1 MeV, 100)"},
         "A complex formula in x, y, z, at 1e-10": YUKAWA
@@ -62,9 +59,6 @@ def features(device):
         "Water at 100 eV, averaged": MOLECULE | AVERAGE | auto | {"beam.energy": "100 eV"},
         "X-rays on 30,000 atoms, averaged": cluster(30000) | x_ray | AVERAGE,
         "The same, fixed": cluster(30000) | x_ray,
-        "Neutrons on a 2 μm particle of voxels": blocks
-        | AVERAGE
-        | {"beam.particle": "neutron", "beam.wavelength": "6 angstrom"},
     }.items():
         keys = {"solver.method": "born", "solver.device": device} | keys
         config = write_config(keys)
