@@ -6,7 +6,8 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_compile_options(${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -w)
 add_link_options(${sanitizers})
 # Each instruction set takes a minute to compile, so this build has only that of its machine.
-add_compile_options(-march=native -DHWY_COMPILE_ONLY_STATIC)
+# Eigen's code for AVX-512, which other builds never use, has misaligned loads.
+add_compile_options(-march=native -DHWY_COMPILE_ONLY_STATIC -DEIGEN_DONT_VECTORIZE)
 
 # In C++20, clang rejects two constructors of gemmi 0.5, because they precede the type of a member.
 # It reads a copy of the headers in which they come last.

@@ -83,7 +83,7 @@ def growth(device):
 
 
 def largest(device):
-    """Needs 40 GB."""
+    """Needs 25 GB."""
     for n in (78, 246, 780):
         weigh(f"{n}³, 4 energies", array(n), device)
 

@@ -14,6 +14,6 @@ for axes, (title, table) in zip(panels, tables, strict=True):
     bars = axes.barh([row[0] for row in rows], [float(row[-1].strip("*×")) for row in rows])
     axes.bar_label(bars, fmt="%.1f×", padding=2)
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set(title=title, xlabel="Speed-up at no larger error", xlim=(0, 12.5))
+    axes.set(title=title, xlabel="Speed-up at no larger error", xlim=(0, 13))
     axes.invert_yaxis()
 figure.savefig(PAGE.with_suffix(".png"), dpi=110)

@@ -1,6 +1,6 @@
-"""Time and weigh whole processes on the CPU: reading, memory, long sweeps and the Python package.
+"""Time and weigh whole processes on the CPU: reading, memory and long sweeps.
 
-python tests/bench/process.py [reading] [memory] [sweep] [python]     reading needs ASE
+python tests/bench/process.py [reading] [memory] [sweep]      reading needs ASE
 """
 
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from support import BARE, BUILD, YUKAWA, command, peak_memory, write_config, write_cube
+from support import BARE, YUKAWA, command, peak_memory, write_cube
 
 STEPS = 0.2 * np.eye(3)
 
@@ -95,24 +95,9 @@ def sweep():
         print(f"{points} points: {whole:.3g} s, {peak / 1e6:.0f} MB; merge {merge:.3g} s")
 
 
-def python():
-    sys.path.insert(0, str(BUILD / "lib/scatterborn/python"))
-    import scatterborn
-
-    for n, energies in [(78, 1), (78, 64), (200, 4)]:
-        values = well(n)
-        np.save("a.npy", values)
-        keys = BARE | {"grid.spacing": "0.2 bohr", "angles.phi": "linear(0 deg, 359 deg, 360)"}
-        keys |= {"beam.energy": f"linear({300 / energies} eV, 300 eV, {energies})"}
-        config = write_config(keys | {"target.file": "a.npy"})
-        by_command = seconds(lambda config=config: command("run", config, "--overwrite"))
-        by_module = seconds(lambda keys=keys, values=values: scatterborn.run(keys, values))
-        print(f"{n}³, {energies} energies: command {by_command:.3g} s, Python {by_module:.3g} s")
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for benchmark in (reading, memory, sweep, python):
+        for benchmark in (reading, memory, sweep):
             if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
                 benchmark()
