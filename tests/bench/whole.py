@@ -17,6 +17,7 @@ from support import BARE, HARTREE, WATER, command, read, write_config, write_cub
 from workloads import WORKLOADS
 
 SPACING = 0.2
+TOLERANCE = 1e-6
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -24,7 +25,7 @@ def wavenumbers(count):
     return np.pi / 2 / SPACING * np.arange(1, count + 1) / count * (1 - 1e-9)
 
 
-def maps(energies, tolerance=1e-6):
+def maps(energies):
     k = wavenumbers(energies)
     return BARE | {
         "target.file": "a.cube",
@@ -32,7 +33,7 @@ def maps(energies, tolerance=1e-6):
         "beam.energy": ", ".join(f"{energy:.15g} eV" for energy in k**2 / 2 * HARTREE),
         "angles.theta": "linear(0 deg, 180 deg, 181)",
         "angles.phi": "linear(0 deg, 359 deg, 360)",
-        "solver.tolerance": tolerance,
+        "solver.tolerance": TOLERANCE,
     }
 
 
@@ -58,7 +59,7 @@ def by_script(energies):
         grid=values * complex(SPACING**3 / (2 * np.pi)),
         coord=q.reshape(-1, 3),
         forward=True,
-        epsilon=1e-6,
+        epsilon=TOLERANCE,
         nthreads=CORES,
     )
     cross_section = (f.real**2 + f.imag**2).reshape(energies, 181, 360)

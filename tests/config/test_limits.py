@@ -15,8 +15,8 @@ def capped():
     resource.setrlimit(resource.RLIMIT_DATA, (10**8, 10**8))
 
 
-def refused(keys=None):
-    config = write_config(keys | {"solver.threads": 1}) if keys else "job.ini"
+def refused(keys):
+    config = write_config(keys | {"solver.threads": 1})
     return command("run", config, status=2, preexec_fn=capped).stderr
 
 
